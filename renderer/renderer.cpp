@@ -150,6 +150,9 @@ Renderer::Renderer(const Layout& layout, const Device& device, const Options& op
   try {
     gpu = chosen.gpu.get();
     if (progress) progress("Uploading", 0);
+    if (options.make_gpu_room && !options.make_gpu_room(scene_bytes(), vulkan::scene_capacity_bytes(*gpu))) {
+      throw vulkan::DeviceError("the GPU has no room for this layout beside those in use");
+    }
     state_->resident = vulkan::upload(gpu, state_->scene);
   } catch (const vulkan::NoDevice& error) {
     refuse_unless_auto(error);

@@ -96,6 +96,9 @@ public:
     std::optional<CellIndex> top;
     /// Called as soon as the layout's shapes are no longer needed, which is before pyramids take their memory.
     std::function<void()> on_indexed;
+    /// For a GPU that several scenes share. Told this scene's size and what the GPU offers all scenes together, it
+    /// makes room. If it returns false, the C++ build draws.
+    std::function<bool(uint64_t scene_bytes, uint64_t capacity_bytes)> make_gpu_room;
   };
 
   /// Builds and uploads the scene; `layout` is not used afterwards. Throws `InputError` if the chosen device is not

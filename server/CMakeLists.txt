@@ -1,4 +1,4 @@
-find_package(Boost 1.81 REQUIRED CONFIG)
+find_package(Boost 1.81 REQUIRED CONFIG COMPONENTS url)
 find_package(nlohmann_json REQUIRED)
 find_package(OpenSSL REQUIRED)
 find_package(Threads REQUIRED)
@@ -14,7 +14,7 @@ target_link_libraries(diecast_steering PUBLIC diecast_protocol diecast_layout)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "^${CMAKE_CURRENT_SOURCE_DIR}/(cli|steering)/")
-# serve_command.cpp also needs diecast_web_assets, which the tests are spared from building.
+# serving/serve_command.cpp also needs diecast_web_assets, which the tests are spared from building.
 add_library(diecast_server STATIC ${sources})
 # The hot loops are in the libraries, and Beast compiles much sooner this way.
 target_compile_options(diecast_server PRIVATE -O1)
@@ -22,7 +22,7 @@ target_include_directories(diecast_server SYSTEM PRIVATE ${ffmpeg_INCLUDE_DIRS})
 target_link_libraries(
   diecast_server
   PUBLIC diecast_steering diecast_chip
-  PRIVATE Boost::headers OpenSSL::SSL PkgConfig::pictures ${soci_core} ${soci_sqlite3}
+  PRIVATE Boost::headers Boost::url OpenSSL::SSL PkgConfig::pictures ${soci_core} ${soci_sqlite3}
           nlohmann_json::nlohmann_json spdlog::spdlog TBB::tbb Threads::Threads ${CMAKE_DL_LIBS})
 
 add_subdirectory(cli)

@@ -84,7 +84,7 @@ void Charge::pay() {
   if ((budget_.memory_bytes_ += std::exchange(owed_bytes_, 0)) <= budget_.most_memory_bytes_) return;
   throw InputError(fmt::format("the layout needs more memory than the limit of {} MB{}; --max-memory raises it",
                                budget_.most_memory_bytes_ / kMegabyte,
-                               budget_.limits_.held_bytes == 0 ? "" : " that is left beside the one on show"));
+                               budget_.limits_.held_bytes == 0 ? "" : " that is left beside what is in use"));
 }
 
 }  // namespace diecast

@@ -308,4 +308,8 @@ std::shared_ptr<Gpu> open_gpu(const Device::Options& options) {
   }
 }
 
+uint64_t scene_capacity_bytes(const Gpu& gpu) {
+  return gpu.max_scene_bytes();
+}
+
 }  // namespace diecast::vulkan

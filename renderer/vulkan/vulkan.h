@@ -27,6 +27,9 @@ class Gpu;
 /// would do.
 std::shared_ptr<Gpu> open_gpu(const Device::Options& options);
 
+/// How much of the device's memory is for scenes.
+uint64_t scene_capacity_bytes(const Gpu& gpu);
+
 /// A loan of a scene's arena in a device's memory.
 class ResidentLoan {
 public:

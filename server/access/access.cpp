@@ -131,9 +131,9 @@ Access::Trade Access::trade(const std::string& code, const std::string& layout_i
   return trade;
 }
 
-Passes Access::passes(const std::string& credential, const std::string& layout_id) {
+Passes Access::passes(const Applicant& applicant, const std::string& layout_id) {
   Passes passes;
-  database_.read([&](session& sql) { passes = passes_in(sql, person_with(sql, credential), layout_id); });
+  database_.read([&](session& sql) { passes = passes_in(sql, person_with(sql, applicant.credential), layout_id); });
   return passes;
 }
 

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "server/access/applicant.h"
 #include "server/access/links.h"
 
 namespace diecast {
@@ -60,7 +61,7 @@ public:
   Trade trade(const std::string& code, const std::string& layout_id, const std::string& credential,
               const std::string& user_agent);
 
-  Passes passes(const std::string& credential, const std::string& layout_id);
+  Passes passes(const Applicant& applicant, const std::string& layout_id);
   Passes passes_of_person(const std::string& person, const std::string& layout_id);
 
   /// Oldest first.

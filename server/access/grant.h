@@ -26,9 +26,11 @@ struct Grant {
   std::string person;  ///< Names the browser, across restarts. Not secret.
   Role role = Role::kViewer;
   Scope scope;
-  std::string link_id;   ///< Of the link that gave it. Empty for an owner.
+  std::string link_id;   ///< Of the link that gave it, if one did.
   std::string revision;  ///< The SHA-256 of the only revision that it opens. Empty for every revision.
   std::shared_ptr<CurrentSides> sides = std::make_shared<CurrentSides>();  ///< Shared by its copies.
+  std::string user;     ///< Who has signed in, or a token's label. Empty for a browser that only holds links.
+  std::string address;  ///< Where the request came from, for the audit log.
 };
 
 }  // namespace diecast

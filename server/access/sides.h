@@ -1,9 +1,11 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <set>
 #include <string>
+#include <tuple>
 #include <utility>
 
 namespace diecast {
@@ -16,13 +18,19 @@ struct Sides {
   static bool is_revision(const std::string& id) { return id.size() == 64; }
 
   [[nodiscard]] bool has(const std::string& id) const {
-    return all || id == kSelf || (every_revision && is_revision(id)) || ids.contains(id);
+    return all || id == kSelf || (every_revision && is_revision(id)) || ids.contains(id) ||
+           (!folders.empty() && lies_within(id, folders));
   }
-  friend bool operator==(const Sides&, const Sides&) = default;
+  friend bool operator==(const Sides& a, const Sides& b) {
+    return std::tie(a.all, a.every_revision, a.ids, a.folders) == std::tie(b.all, b.every_revision, b.ids, b.folders);
+  }
 
   bool all = false;  ///< For whoever reads the data folder itself.
   bool every_revision = false;
   std::set<std::string> ids;
+  std::set<std::string>
+      folders;  ///< Canonical paths, below which every layout is open. A library's are too many for `ids`.
+  std::function<bool(const std::string& id, const std::set<std::string>& folders)> lies_within;  ///< Never blocks.
 };
 
 /// The one part of a grant that changes while its connection lasts. Thread-safe.

@@ -4,6 +4,7 @@
 #include <system_error>
 
 #include "server/access/certificate.h"
+#include "server/site/features.h"
 
 namespace diecast {
 namespace {
@@ -28,9 +29,12 @@ LocalServer::Folder::~Folder() {
 
 LocalServer::LocalServer(Options options)
     : access(data.path),
+      catalogue(access, {.places = {""}}),
       lobby(access, with_id(options.lobby, access)),
-      site(access, lobby, options.assets),
+      rooms(access, catalogue, lobby),
+      site(access, catalogue, rooms, {.assets = options.assets, .public_url = options.public_url}),
       credential(access.trade(access.make_code(layout_id()), layout_id(), "", "").credential) {
+  add_site_features(site);
   if (options.tls) {
     endpoint.certificate = keep_certificate(data.path, {"127.0.0.1"});
     options.transport.tls = {endpoint.certificate, endpoint.certificate};

@@ -3,7 +3,9 @@
 #include <filesystem>
 #include <string>
 
+#include "server/access/access.h"
 #include "server/bench/client.h"
+#include "server/site/lobby.h"
 #include "server/site/site.h"
 
 namespace diecast {
@@ -17,6 +19,7 @@ public:
     Lobby::Options lobby;  ///< The id is filled in.
     bool tls = false;
     std::span<const WebAsset> assets;
+    std::string public_url;
   };
 
   explicit LocalServer(Options options);
@@ -40,7 +43,9 @@ public:
 
   Folder data;
   Access access;
+  Catalogue catalogue;
   Lobby lobby;
+  Rooms rooms;
   Site site;
   Endpoint endpoint;
   std::string credential;

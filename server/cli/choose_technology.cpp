@@ -30,7 +30,9 @@ constexpr std::array<FileKind, 2> kKinds = {
 std::vector<fs::path> candidates(const FileKind& kind, const ChipOptions& options) {
   if (const std::string& named = options.*kind.named; !named.empty()) return {named};
   if (options.file.empty() || names_a_kit({.tech = options.tech})) return {};
-  return files_beside(options.file, kind.extension);
+  std::vector<fs::path> found = files_beside(options.file, kind.extension);
+  std::erase_if(found, [&](const fs::path& file) { return !options.fence.holds(file); });
+  return found;
 }
 
 void apply_file(const FileKind& kind, const fs::path& path, const Layout& layout, Technology& technology,

@@ -4,6 +4,7 @@
 #include <spdlog/spdlog.h>
 #include <tbb/global_control.h>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <filesystem>
 #include <future>
 #include <mutex>
@@ -22,8 +23,8 @@ namespace {
 void limit_threads(uint32_t threads) {
   constexpr uint32_t kMaxThreads = 4096;
   if (threads > kMaxThreads) throw InputError(fmt::format("--threads takes at most {}", kMaxThreads));
-  static std::optional<tbb::global_control> limit;
-  if (threads > 0) limit.emplace(tbb::global_control::max_allowed_parallelism, threads);
+  if (threads == 0) return;
+  static const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
 }
 
 /// The first few top cells, for a message.
@@ -44,18 +45,39 @@ std::optional<CellIndex> choose_top(const Layout& layout, const ChipOptions& opt
                                layout.top_cells.empty() ? "none" : list_top_cells(layout)));
 }
 
+template <class Element>
+uint64_t bytes_of(const std::vector<Element>& elements) {
+  return elements.size() * sizeof(Element);
+}
+
+Layout read_within_fence(const ChipOptions& options, const Progress& progress) {
+  if (options.fence.folders.empty()) return read_layout(options.file, options.limits, progress);
+  const FencedFile file(options.fence, options.file);
+  try {
+    return read_layout(file.path(), options.limits, progress);
+  } catch (const InputError& error) {
+    throw InputError(boost::replace_first_copy(std::string(error.what()), file.path(), displayable(options.file)));
+  }
+}
+
+/// Where to look for a .lyp: nowhere, if that would lead past the fence.
+std::filesystem::path style_neighbour(const ChipOptions& options) {
+  const auto outside = [&](const std::filesystem::path& file) { return !options.fence.holds(file); };
+  return std::ranges::any_of(style_files(options.file, {.tech = options.tech}), outside) ? "" : options.file;
+}
+
 std::unique_ptr<Chip> read_unstyled(const ChipOptions& options, const Progress& progress) {
   auto chip = std::make_unique<Chip>();
   const bool demo = options.file.empty();
   chip->name = chip_name(options);
-  chip->layout = demo ? make_demo_chip() : read_layout(options.file, options.limits, progress);
+  chip->layout = demo ? make_demo_chip() : read_within_fence(options, progress);
   chip->top = choose_top(chip->layout, options);
   return chip;
 }
 
 /// Only reads the chip's layout, so the renderer may do so meanwhile.
 void add_style_and_technology(Chip& chip, const ChipOptions& options) {
-  chip.sheet = choose_style_sheet(chip.layout, options.file, {options.lyp, options.tech});
+  chip.sheet = choose_style_sheet(chip.layout, style_neighbour(options), {options.lyp, options.tech});
   chip.technology = choose_technology(chip.layout, chip.sheet, options, chip.technology_files);
 }
 
@@ -120,7 +142,7 @@ std::string chip_name(const ChipOptions& options) {
 }
 
 std::vector<std::filesystem::path> side_files(const ChipOptions& options) {
-  std::vector<std::filesystem::path> files = style_files(options.file, {options.lyp, options.tech});
+  std::vector<std::filesystem::path> files = style_files(style_neighbour(options), {options.lyp, options.tech});
   std::ranges::copy(technology_paths(options), std::back_inserter(files));
   return files;
 }
@@ -156,6 +178,20 @@ const LayoutIndex& Chip::index() const {
   return *lazy_index;
 }
 
+uint64_t cell_bytes(const Cell& cell) {
+  uint64_t bytes = sizeof cell + cell.name.size() + bytes_of(cell.shapes) + bytes_of(cell.points) +
+                   bytes_of(cell.placements) + bytes_of(cell.texts) + bytes_of(cell.repetitions);
+  for (const LayerRects& layer : cell.rects) bytes += bytes_of(layer.rects);
+  for (const Repetition& repetition : cell.repetitions) bytes += bytes_of(repetition.offsets);
+  return bytes;
+}
+
+uint64_t layout_bytes(const Layout& layout) {
+  uint64_t bytes = 0;
+  for (const Cell& cell : layout.cells) bytes += cell_bytes(cell);
+  return bytes;
+}
+
 std::unique_ptr<const Chip> read_chip(const ChipOptions& options) {
   limit_threads(options.threads);
   ProgressLine line;
@@ -165,8 +201,12 @@ std::unique_ptr<const Chip> read_chip(const ChipOptions& options) {
 }
 
 std::unique_ptr<const Chip> open_chip(const ChipOptions& options, const Progress& progress) {
+  return open_chip(options, progress, {Device({.choice = parse_device(options.device)})});
+}
+
+std::unique_ptr<const Chip> open_chip(const ChipOptions& options, const Progress& progress,
+                                      const SharedDevice& shared) {
   limit_threads(options.threads);
-  const Device device({.choice = parse_device(options.device)});
   std::unique_ptr<Chip> chip;
   {
     ProgressLine line;
@@ -181,15 +221,25 @@ std::unique_ptr<const Chip> open_chip(const ChipOptions& options, const Progress
       if (options.keep_contents) return;
       for (Cell& cell : chip->layout.cells) cell = {.name = std::move(cell.name), .bounds = cell.bounds};
     };
+    Limits beside_model = options.limits;
+    if (options.keep_contents) beside_model.held_bytes += layout_bytes(chip->layout);
     try {
       chip->renderer = std::make_unique<Renderer>(
-          chip->layout, device, Renderer::Options{report, memory_limit_bytes(options.limits), chip->top, on_indexed});
+          chip->layout, shared.device,
+          Renderer::Options{report, memory_limit_bytes(beside_model), chip->top, on_indexed, shared.make_gpu_room});
     } catch (const SceneError& error) {
       throw InputError(fmt::format("{}: {}", options.file, error.what()));
     }
   }
   log_choices(*chip, options);
   return chip;
+}
+
+bool is_for_want_of_memory(const std::exception& error) {
+  // The readers pass a cause on as text, each adding where it was met.
+  const std::string message = error.what();
+  return dynamic_cast<const std::bad_alloc*>(&error) != nullptr || message.find("--max-memory") != std::string::npos ||
+         message.find("not enough memory") != std::string::npos;
 }
 
 }  // namespace diecast

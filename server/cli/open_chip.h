@@ -10,6 +10,7 @@
 #include "renderer/style/sheet.h"
 #include "server/cli/choose_technology.h"
 #include "server/cli/command.h"
+#include "server/cli/fence.h"
 
 namespace diecast {
 
@@ -27,6 +28,7 @@ struct ChipOptions {
   uint32_t threads = 0;  ///< 0 takes every core.
   Limits limits;
   bool keep_contents = true;  ///< If not, cells keep only their names and bounds once the renderer has their shapes.
+  Fence fence;                ///< Around the layout and the files that are found beside it.
 };
 
 /// The positional file and the options that `read_chip` heeds, bound to `options`.
@@ -69,11 +71,25 @@ struct Chip {
   [[nodiscard]] const LayoutIndex& index() const;
 };
 
+/// Roughly what a cell's contents take, and a whole layout's.
+uint64_t cell_bytes(const Cell& cell);
+uint64_t layout_bytes(const Layout& layout);
+
+/// A device that several chips share.
+struct SharedDevice {
+  Device device;
+  decltype(Renderer::Options::make_gpu_room) make_gpu_room;
+};
+
 /// Reads and styles, but makes no renderer and logs nothing. Otherwise as `open_chip`.
 std::unique_ptr<const Chip> read_chip(const ChipOptions& options);
 
 /// Reads, styles and uploads. Logs the warnings, the top cell chosen, the style's origin and the device to standard
 /// error, and shows progress there if it is a terminal. Applies `threads` to the whole process. Throws `InputError`.
 std::unique_ptr<const Chip> open_chip(const ChipOptions& options, const Progress& progress = {});
+std::unique_ptr<const Chip> open_chip(const ChipOptions& options, const Progress& progress, const SharedDevice& shared);
+
+/// Whether more memory might have helped `open_chip`.
+bool is_for_want_of_memory(const std::exception& error);
 
 }  // namespace diecast

@@ -45,7 +45,8 @@ std::shared_ptr<const Chip> SideStore::open(const Side& side, const Scope& scope
     std::shared_ptr<const Chip> chip;
     try {
       chip = whole(side, progress);
-      if (scope.cell.empty() || chip->layout.find_cell(scope.cell)) return cut(*chip, scope, progress);
+      if (scope.cell.empty() || chip->layout.find_cell(scope.cell))
+        return open_part(residents_, *chip, scope, progress);
     } catch (const InputError& error) {
       // The message may name what lies outside the scope.
       spdlog::error("The other side of a comparison could not be prepared: {}", error.what());
@@ -93,7 +94,6 @@ std::shared_ptr<const Chip> SideStore::find_or_make(const Key& key,
   if (const auto found = entries_.find(key); found != entries_.end()) return found->second.chip;
   lock.unlock();
   std::shared_ptr<const Chip> chip = make();
-  residents_.add(chip);
   lock.lock();
   entries_[key] = {chip};
   return chip;
@@ -112,11 +112,10 @@ std::shared_ptr<const Chip> SideStore::read(const Side& side, const Progress& pr
   options.file = side.path;
   options.top.clear();
   options.threads = 0;
-  options.limits = residents_.limits_for_another();
   const std::string name = displayable(side.path.filename().native());
   std::shared_ptr<const Chip> chip;
   try {
-    chip = open_chip(options, progress);
+    chip = residents_.open(options, progress);
   } catch (const InputError& error) {
     // Guests are not told the server's paths.
     throw InputError(boost::replace_all_copy(displayable(error.what()), displayable(options.file), name));
@@ -125,14 +124,6 @@ std::shared_ptr<const Chip> SideStore::read(const Side& side, const Progress& pr
     throw InputError(name + " changed while it was being read. Try again once it is complete.");
   }
   return chip;
-}
-
-std::shared_ptr<const Chip> SideStore::cut(const Chip& chip, const Scope& scope, const Progress& progress) {
-  const uint64_t max_bytes = spare_bytes() / 2;  // For the copy, and as much for its scene.
-  const std::shared_ptr<Chip> part = cut_out(chip, scope, max_bytes);
-  part->renderer = std::make_unique<Renderer>(part->layout, Device({.choice = parse_device(reading_.device)}),
-                                              Renderer::Options{progress, max_bytes, part->top});
-  return part;
 }
 
 void SideStore::forget_idle_since(Clock::time_point time) {

@@ -60,7 +60,6 @@ private:
   std::shared_ptr<const Chip> find_or_make(const Key& key, const std::function<std::shared_ptr<const Chip>()>& make);
   std::shared_ptr<const Chip> whole(const Side& side, const Progress& progress);
   std::shared_ptr<const Chip> read(const Side& side, const Progress& progress);
-  std::shared_ptr<const Chip> cut(const Chip& chip, const Scope& scope, const Progress& progress);
   void forget_idle_since(Clock::time_point time);
 
   Residents& residents_;

@@ -31,6 +31,7 @@ struct WebAddress {
   std::string origin;  ///< As a browser spells it.
   std::string host;
 
+  [[nodiscard]] std::string path() const { return url.substr(origin.size()); }
   [[nodiscard]] bool loopback() const { return host.starts_with("127.") || host == "::1" || host == "localhost"; }
 };
 

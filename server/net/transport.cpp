@@ -30,6 +30,7 @@ using asio::use_awaitable;
 using asio::ip::tcp;
 using boost::system::error_code;
 using Clock = std::chrono::steady_clock;
+using RequestParser = http::request_parser<http::buffer_body>;
 using namespace std::chrono_literals;
 
 constexpr size_t kMaxStrangerBytes = 4 << 10;  // In a request's body or a first message.
@@ -41,6 +42,9 @@ constexpr size_t kMaxMessagesPerSecond = 3000;
 constexpr auto kClosingTime = 2s;
 constexpr int kGoingAway = 1001;
 constexpr size_t kWorkerThreads = 4;
+constexpr size_t kMaxErrands = 64;
+constexpr size_t kErrandPartBytes = 256 << 10;
+constexpr auto kErrandAnswerTime = 120s;
 
 class Connection;
 
@@ -52,6 +56,7 @@ struct Harbour {
   std::list<Connection*> strangers;
   std::list<Connection*> viewers;
   size_t unread_bytes = 0;
+  std::atomic<size_t> errands = 0;
   asio::io_context io{1};
   asio::thread_pool workers{kWorkerThreads};
   asio::thread_pool leavers{kWorkerThreads};  ///< Ending a conversation waits for the picture in hand.
@@ -80,6 +85,7 @@ public:
     } catch (const std::exception&) {  // However a connection breaks, it just ends.
     }
     self->abort();
+    if (self->on_errand_) --self->harbour_.errands;
     const std::function<void()> end_conversation = [&self] { self->conversation_.reset(); };
     co_await asio::co_spawn(self->harbour_.leavers, call(end_conversation), use_awaitable);
   }
@@ -158,33 +164,110 @@ private:
     if (harbour_.tls) right_scheme = co_await start_tls(*harbour_.tls);
 
     for (bool keep_alive = true; keep_alive; abort_after(harbour_.options.stranger_patience)) {
-      http::request_parser<http::string_body> parser;
-      parser.body_limit(kMaxStrangerBytes);
+      RequestParser parser;
+      parser.body_limit(std::numeric_limits<uint64_t>::max());
       parser.header_limit(32 << 10);  // Other sites on localhost share their cookies with us.
-      co_await http::async_read(socket(), buffer_, parser, use_awaitable);
-      const http::request<http::string_body>& message = parser.get();
-      const HttpRequest request{std::string(message.method_string()), std::string(message.target()),
-                                headers_of(message), message.body()};
+      co_await http::async_read_header(socket(), buffer_, parser, use_awaitable);
+      const RequestParser::value_type& message = parser.get();
+      HttpRequest request{std::string(message.method_string()), std::string(message.target()), headers_of(message)};
+      request.address = socket().next_layer().remote_endpoint().address().to_string();
+      request.large_body = parser.content_length().value_or(0) > kMaxStrangerBytes || parser.chunked();
+      // A proxy may pass on any body in chunks, so whether it is large shows only on reading.
+      if (!request.large_body || (parser.chunked() && !expects_go_ahead(parser))) {
+        request.body = co_await read_body(parser, kMaxStrangerBytes + 1);
+        request.large_body = !parser.is_done() || request.body.size() > kMaxStrangerBytes;
+      }
+
       HttpResponse response;
       const std::function<void()> respond = [&] { response = harbour_.service->respond(request); };
       if (right_scheme) {
         co_await off_thread(respond);
       } else {
-        response.status = 400;
-        response.body = "This server uses TLS: begin its address with https://\n";
+        response = text_response(400, "This server uses TLS: begin its address with https://");
       }
       if (response.status == 101) {
         co_await converse(message, request);
         co_return;
       }
-      keep_alive = message.keep_alive() && Clock::now() < last_request;
+      if (response.errand) response = co_await run_errand(parser, std::move(request.body), std::move(response));
+      keep_alive = parser.is_done() && !on_errand_ && message.keep_alive() && Clock::now() < last_request;
       http::response<http::string_body> reply = reply_to(message, std::move(response), keep_alive);
       co_await http::async_write(socket(), reply, use_awaitable);
+      if (!parser.is_done()) co_await linger();
     }
   }
 
-  static http::response<http::string_body> reply_to(const http::request<http::string_body>& request,
-                                                    HttpResponse response, bool keep_alive) {
+  static bool expects_go_ahead(const RequestParser& parser) {
+    return boost::beast::iequals(parser.get()[http::field::expect], "100-continue");
+  }
+
+  /// Stops short of `most_bytes` only at the body's end.
+  awaitable<std::string> read_body(RequestParser& parser, size_t most_bytes) {
+    if (parser.is_done()) co_return std::string();
+    if (expects_go_ahead(parser)) {
+      parser.get().erase(http::field::expect);
+      http::response<http::empty_body> go_ahead(http::status::continue_, parser.get().version());
+      co_await http::async_write(socket(), go_ahead, use_awaitable);
+    }
+    std::string part(most_bytes, '\0');
+    parser.get().body().data = part.data();
+    parser.get().body().size = part.size();
+    buffer_.reserve(std::min<size_t>(most_bytes, 64 << 10));  // Or Beast reads 512 bytes at a time.
+    error_code error;
+    auto token = asio::redirect_error(use_awaitable, error);
+    co_await http::async_read(socket(), buffer_, parser, token);
+    if (error && error != http::error::need_buffer) throw boost::system::system_error(error);
+    part.resize(part.size() - parser.get().body().size);
+    co_return part;
+  }
+
+  /// `part` is what has been read of the body. The headers of `accepted` go into the answer.
+  awaitable<HttpResponse> run_errand(RequestParser& parser, std::string part, HttpResponse accepted) {
+    const Errand& errand = *accepted.errand;
+    HttpResponse response;
+    if (harbour_.errands >= kMaxErrands) {
+      response = text_response(503, "The server is busy with other long requests. Try again soon.");
+    } else if (parser.content_length().value_or(0) > errand.max_body_bytes) {
+      response = too_large(errand.max_body_bytes);
+    } else {
+      ++harbour_.errands;
+      on_errand_ = true;
+      harbour_.strangers.remove(this);
+      asio::thread_pool own_thread(1);
+      std::optional<HttpResponse> outcome;
+      const std::function<void()> take = [&] { outcome = errand.take(part); };
+      const std::function<void()> finish = [&] { outcome = errand.finish(); };
+      for (uint64_t bytes = 0; !outcome;) {
+        deadline_.cancel();
+        if (part.empty() && parser.is_done()) {
+          co_await asio::co_spawn(own_thread, call(finish), use_awaitable);
+        } else if (part.empty()) {
+          abort_after(harbour_.options.viewer_patience);
+          part = co_await read_body(parser, kErrandPartBytes);
+        } else if ((bytes += part.size()) > errand.max_body_bytes) {
+          outcome = too_large(errand.max_body_bytes);
+        } else {
+          if (errand.take) co_await asio::co_spawn(own_thread, call(take), use_awaitable);
+          part.clear();
+        }
+      }
+      response = std::move(*outcome);
+      abort_after(kErrandAnswerTime);
+    }
+    response.headers.merge(accepted.headers);
+    co_return response;
+  }
+
+  /// Closing with a body unread would reset the connection, and the sender might never see the answer.
+  awaitable<void> linger() {
+    abort_after(kClosingTime);
+    std::string ignored(64 << 10, '\0');
+    const asio::mutable_buffer into(ignored.data(), ignored.size());
+    for (;;) co_await socket().next_layer().async_read_some(into, use_awaitable);
+  }
+
+  static http::response<http::string_body> reply_to(const RequestParser::value_type& request, HttpResponse response,
+                                                    bool keep_alive) {
     http::response<http::string_body> reply(static_cast<http::status>(response.status), request.version());
     for (const auto& [name, value] : response.headers) reply.set(name, value);
     reply.body() = std::move(response.body);
@@ -194,7 +277,7 @@ private:
     return reply;
   }
 
-  awaitable<void> converse(const http::request<http::string_body>& upgrade, const HttpRequest& request) {
+  awaitable<void> converse(const RequestParser::value_type& upgrade, const HttpRequest& request) {
     websocket_.set_option(
         websocket::stream_base::timeout{harbour_.options.stranger_patience, harbour_.options.viewer_patience, true});
     websocket_.auto_fragment(false);
@@ -334,6 +417,7 @@ private:
   size_t messages_this_second_ = 0;
   size_t bytes_this_second_ = 0;
   std::optional<Refusal> refusal_;
+  bool on_errand_ = false;  // It is then the connection's last request.
   bool ended_ = false;
 };
 
@@ -392,6 +476,10 @@ void Transport::serve(Service& service) {
   harbour.service = &service;
   asio::co_spawn(harbour.io, accept_connections(harbour, state_->acceptor), asio::detached);
   state_->network_thread = std::jthread([&harbour] { harbour.io.run(); });
+}
+
+size_t Transport::errands() const {
+  return state_->harbour.errands;
 }
 
 void Transport::shut_down() {

@@ -53,7 +53,11 @@ public:
   void serve(Service& service);
 
   /// Stops listening and begins to close every connection. Does not wait.
+  /// Errands that have begun go on.
   void shut_down();
+
+  /// How many errands are under way.
+  [[nodiscard]] size_t errands() const;
 
 private:
   struct State;

@@ -36,7 +36,7 @@ void Reloader::open(const Progress& progress, const std::function<std::vector<En
   const std::string& file = options_.chip.file;
   std::shared_future<std::string> sha256 = file.empty() ? known_hash(hash_of_token(chip_name(options_.chip)))
                                                         : hash_meanwhile(std::make_unique<FileVersion>(file));
-  std::shared_ptr<const Chip> chip = open_chip(options_.chip, progress);
+  std::shared_ptr<const Chip> chip = lobby_.residents().open(options_.chip, progress);
   // Only if the path has led to one unchanged file all along are the bytes hashed those that were read.
   if (FileVersion(file).stamp() != stamps.layout) sha256 = known_hash("");
   lobby_.open(std::move(chip), sha256, encoders());
@@ -85,11 +85,11 @@ void Reloader::watch(const std::stop_token& stop, Stamps handled) {
     const bool unpinned = outcome == Outcome::kPinned && !lobby_.freshness().pinned();
     if (alike < kLooksAtRest || (now == handled && !unpinned && outcome != Outcome::kOvertaken)) continue;
     handled = now;
-    outcome = catch_up(now);
+    outcome = catch_up(now, stop);
   }
 }
 
-Reloader::Outcome Reloader::catch_up(const Stamps& stamps) {
+Reloader::Outcome Reloader::catch_up(const Stamps& stamps, const std::stop_token& stop) {
   Freshness& freshness = lobby_.freshness();
   const std::string& file = options_.chip.file;
   Hashes hashes = hash_styles(stamps);
@@ -99,7 +99,7 @@ Reloader::Outcome Reloader::catch_up(const Stamps& stamps) {
     return Outcome::kDone;
   }
   try {
-    std::shared_ptr<const Chip> chip = freshness.pinned() ? nullptr : load_beside_other_sides();
+    std::shared_ptr<const Chip> chip = freshness.pinned() ? nullptr : load_beside_other_sides(stop);
     if (!chip || freshness.pinned()) {
       freshness.set(State::kWaiting);
       return Outcome::kPinned;
@@ -111,49 +111,45 @@ Reloader::Outcome Reloader::catch_up(const Stamps& stamps) {
     spdlog::info("Reloaded {}", displayable(chip_name(options_.chip)));
     if (options_.on_hashed) options_.on_hashed(hashes.layout);
   } catch (const std::exception& error) {
-    if (look() != stamps) return Outcome::kOvertaken;
+    if (stop.stop_requested() || look() != stamps) return Outcome::kOvertaken;
     const bool no_memory = dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
     const std::string why = no_memory ? "there is not enough memory for both revisions" : error.what();
     spdlog::warn("Still showing the earlier revision: {}", displayable(why));
-    freshness.set(State::kFailed, without_folders(why));
+    freshness.set(State::kFailed, without_folders(why, options_.chip));
     return Outcome::kFailed;
   }
   return Outcome::kDone;
 }
 
 /// What is kept only for comparing must never be why a reload fails.
-std::shared_ptr<const Chip> Reloader::load_beside_other_sides() {
+std::shared_ptr<const Chip> Reloader::load_beside_other_sides(const std::stop_token& stop) {
   SideStore& sides = lobby_.other_sides();
   // A GPU that runs out is not an error: it silently gives way to the processor.
   if (sides.holds_much() && !lobby_.room().revision()->chip->renderer->device_name().starts_with("CPU"))
     sides.give_way();
   try {
-    return load();
-  } catch (const std::bad_alloc&) {
-    if (!sides.give_way()) throw;
-  } catch (const InputError& error) {
-    if (std::string_view(error.what()).find(" memory") == std::string_view::npos || !sides.give_way()) throw;
+    return load(stop);
+  } catch (const std::exception& error) {
+    if (!is_for_want_of_memory(error) || !sides.give_way()) throw;
   }
-  return load();
+  return load(stop);
 }
 
-std::shared_ptr<const Chip> Reloader::load() {
+std::shared_ptr<const Chip> Reloader::load(const std::stop_token& stop) {
   constexpr std::chrono::milliseconds kReportPeriod(200);
   lobby_.freshness().set(State::kLoading);
-  ChipOptions options = options_.chip;
-  options.limits = lobby_.residents().limits_for_another();
   std::atomic<Clock::time_point> next_report = Clock::now() + kReportPeriod;
   const Progress report = [&](std::string_view stage, double fraction) {
+    if (stop.stop_requested()) throw LoadAbandoned();
     if (Clock::now() < next_report.load()) return;
     next_report = Clock::now() + kReportPeriod;
     lobby_.freshness().set(State::kLoading, std::string(stage), fraction);
   };
-  return in_background([&] { return std::shared_ptr<const Chip>(open_chip(options, report)); });
+  return in_background([&] { return lobby_.residents().open(options_.chip, report); });
 }
 
-/// Guests may read the message, and need not know where the server keeps its files.
-std::string Reloader::without_folders(std::string message) const {
-  for (const fs::path path : {options_.chip.file, options_.chip.lyp}) {
+std::string without_folders(std::string message, const ChipOptions& options) {
+  for (const fs::path path : {options.file, options.lyp}) {
     const std::string spelling = displayable(path.native());
     if (const size_t at = message.find(spelling); at != std::string::npos) {
       message.replace(at, spelling.size(), displayable(path.filename().native()));

@@ -10,6 +10,12 @@
 
 namespace diecast {
 
+/// Thrown from a `Progress`, to end a load that nobody waits for any more.
+struct LoadAbandoned : std::exception {};
+
+/// Guests may read a message, and need not know where the server keeps its files.
+std::string without_folders(std::string message, const ChipOptions& options);
+
 /// Loads a lobby's layout, and loads it again whenever its file or styles have changed and come to rest.
 class Reloader {
 public:
@@ -24,7 +30,7 @@ public:
   Reloader(Lobby& lobby, Options options) : lobby_(lobby), options_(std::move(options)) {}
 
   /// Loads the first revision, opens the lobby with the encoders that `encoders` then gives, and starts to watch.
-  /// Throws `InputError`.
+  /// Throws `InputError`, and whatever `progress` throws.
   void open(const Progress& progress, const std::function<std::vector<EncoderRow>()>& encoders);
 
 private:
@@ -50,10 +56,9 @@ private:
   Stamps look();
   static Hashes hash_styles(const Stamps& stamps);
   void watch(const std::stop_token& stop, Stamps handled);
-  Outcome catch_up(const Stamps& stamps);
-  std::shared_ptr<const Chip> load_beside_other_sides();
-  std::shared_ptr<const Chip> load();
-  [[nodiscard]] std::string without_folders(std::string message) const;
+  Outcome catch_up(const Stamps& stamps, const std::stop_token& stop);
+  std::shared_ptr<const Chip> load_beside_other_sides(const std::stop_token& stop);
+  std::shared_ptr<const Chip> load(const std::stop_token& stop);
 
   Lobby& lobby_;
   const Options options_;

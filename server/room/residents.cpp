@@ -3,16 +3,22 @@
 #include <malloc.h>
 
 #include <algorithm>
+#include <condition_variable>
 #include <fstream>
 #include <limits>
+#include <list>
+#include <mutex>
+
+#include "server/cli/arguments.h"
 
 namespace diecast {
 namespace {
 
-template <class Element>
-uint64_t bytes_of(const std::vector<Element>& elements) {
-  return elements.size() * sizeof(Element);
-}
+using Clock = std::chrono::steady_clock;
+using namespace std::chrono_literals;
+
+constexpr uint64_t kEverything = std::numeric_limits<uint64_t>::max();
+constexpr auto kEvictionPatience = 10s;
 
 /// What the kernel could hand out without swapping.
 uint64_t available_bytes() {
@@ -20,42 +26,191 @@ uint64_t available_bytes() {
   for (std::string word; report >> word;) {
     if (uint64_t kibibytes = 0; word == "MemAvailable:" && report >> kibibytes) return kibibytes << 10;
   }
-  return std::numeric_limits<uint64_t>::max();
+  return kEverything;
+}
+
+/// The model, the index that queries build over it, and the scene.
+uint64_t chip_bytes(const Chip& chip) {
+  return layout_bytes(chip.layout) / 2 * 3 + chip.renderer->scene_bytes();
+}
+
+/// What real chips take, give or take a factor of two.
+uint64_t expected_bytes_of(const std::filesystem::path& file) {
+  std::error_code missing;
+  const uint64_t bytes = file_size(file, missing);
+  const bool compressed = !lower_case(file.extension().native()).starts_with(".gds");
+  return missing ? 0 : bytes * (compressed ? 40 : 2);
 }
 
 }  // namespace
 
-uint64_t cell_bytes(const Cell& cell) {
-  uint64_t bytes = sizeof cell + cell.name.size() + bytes_of(cell.shapes) + bytes_of(cell.points) +
-                   bytes_of(cell.placements) + bytes_of(cell.texts) + bytes_of(cell.repetitions);
-  for (const LayerRects& layer : cell.rects) bytes += bytes_of(layer.rects);
-  for (const Repetition& repetition : cell.repetitions) bytes += bytes_of(repetition.offsets);
-  return bytes;
+struct Residents::State {
+  struct Resident {
+    std::shared_ptr<const Chip> chip;
+    uint64_t bytes = 0;
+    uint64_t gpu_bytes = 0;
+  };
+
+  /// What is set aside for a chip that is being made.
+  struct Claim {
+    uint64_t bytes = 0;
+    uint64_t gpu_bytes = 0;
+  };
+
+  // All of these need the lock.
+
+  [[nodiscard]] uint64_t sum(uint64_t Resident::* of_resident, uint64_t Claim::* of_claim) const {
+    uint64_t total = 0;
+    for (const Resident& resident : residents) total += resident.*of_resident;
+    for (const Claim& claim : claims) total += of_claim == nullptr ? 0 : claim.*of_claim;
+    return total;
+  }
+
+  [[nodiscard]] uint64_t free_bytes() const {
+    Limits limits = options.limits;
+    limits.held_bytes += sum(&Resident::bytes, &Claim::bytes);
+    return std::min(memory_limit_bytes(limits), available_bytes() / 4 * 3);
+  }
+
+  [[nodiscard]] Limits limits_within(uint64_t bytes) const {
+    Limits limits = options.limits;
+    const uint64_t allowed_bytes = memory_limit_bytes(limits);
+    limits.held_bytes += allowed_bytes - std::min(allowed_bytes, bytes);
+    return limits;
+  }
+
+  /// Has idle rooms leave until `enough` holds, or none is left.
+  void evict_until(std::unique_lock<std::mutex>& lock, const Progress& progress, const std::function<bool()>& enough) {
+    for (const auto end = Clock::now() + kEvictionPatience; !enough() && Clock::now() < end && evict && evict();) {
+      pause(lock, progress, "Making room in memory");
+    }
+  }
+
+  void pause(std::unique_lock<std::mutex>& lock, const Progress& progress, std::string_view stage) {
+    lock.unlock();
+    if (progress) progress(stage, 0);
+    lock.lock();
+    freed.wait_for(lock, 50ms);
+  }
+
+  /// How much a load may take. `all` is set if no more could be had.
+  uint64_t make_room(std::unique_lock<std::mutex>& lock, uint64_t expected_bytes, const Progress& progress, bool& all) {
+    const auto fits = [&] { return free_bytes() >= expected_bytes; };
+    // What other loads have claimed is mostly more than they keep, so they are waited for before anybody leaves.
+    while (evict && !fits() && !claims.empty()) pause(lock, progress, "Waiting for other layouts to load");
+    evict_until(lock, progress, fits);
+    const uint64_t free = free_bytes();
+    all = !evict || (!fits() && claims.empty());
+    return all ? free : std::max(free / 2, std::min(free / 2, expected_bytes) * 2);
+  }
+
+  bool claim_gpu(Claim& claim, uint64_t scene_bytes, uint64_t capacity_bytes, const Progress& progress) {
+    if (options.max_gpu_mb != 0) capacity_bytes = std::min(capacity_bytes >> 20, options.max_gpu_mb) << 20;
+    if (scene_bytes > capacity_bytes) return false;
+    std::unique_lock lock(mutex);
+    const auto fits = [&] { return sum(&Resident::gpu_bytes, &Claim::gpu_bytes) + scene_bytes <= capacity_bytes; };
+    evict_until(lock, progress, fits);
+    if (!fits()) return false;
+    claim.gpu_bytes = scene_bytes;
+    return true;
+  }
+
+  const Options options;
+  std::mutex mutex;
+  std::condition_variable freed;
+  std::function<bool()> evict;
+  std::optional<Device> device;  ///< Opened for the first chip, and again after it has been lost.
+  std::vector<Resident> residents;
+  std::list<Claim> claims;
+};
+
+Residents::Residents() : Residents(Options()) {}
+
+Residents::Residents(const Options& options) : state_(std::make_unique<State>(options)) {}
+
+Residents::~Residents() = default;
+
+void Residents::set_evictor(std::function<bool()> evict) {
+  const std::scoped_lock lock(state_->mutex);
+  state_->evict = std::move(evict);
+}
+
+std::shared_ptr<const Chip> Residents::admit(uint64_t expected_bytes, const Progress& progress, const Make& make) {
+  State& state = *state_;
+  for (;; expected_bytes = kEverything) {
+    sweep();
+    std::unique_lock lock(state.mutex);
+    bool all = false;
+    const uint64_t bytes = state.make_room(lock, expected_bytes, progress, all);
+    // With one room, a load takes all that is free, and must not keep a link's small part from being made meanwhile.
+    const auto claim = state.claims.insert(state.claims.end(), {state.evict ? bytes : 0});
+    const std::shared_ptr<void> release(nullptr, [&](void*) {
+      const std::scoped_lock again(state.mutex);
+      state.claims.erase(claim);
+      state.freed.notify_all();
+    });
+    if (!state.device) state.device.emplace(Device::Options{.choice = state.options.device});
+    const SharedDevice shared{*state.device, [&](uint64_t scene_bytes, uint64_t capacity_bytes) {
+                                return state.claim_gpu(*claim, scene_bytes, capacity_bytes, progress);
+                              }};
+    lock.unlock();
+    try {
+      std::shared_ptr<const Chip> chip = make(state.limits_within(bytes), shared);
+      add(chip);
+      return chip;
+    } catch (const std::exception& error) {
+      malloc_trim(0);
+      if (all || !is_for_want_of_memory(error)) throw;
+    }
+  }
+}
+
+std::shared_ptr<const Chip> Residents::open(ChipOptions options, const Progress& progress) {
+  return admit(expected_bytes_of(options.file), progress, [&](const Limits& limits, const SharedDevice& shared) {
+    options.limits = limits;
+    return open_chip(options, progress, shared);
+  });
 }
 
 void Residents::add(std::shared_ptr<const Chip> chip) {
-  uint64_t bytes = chip->renderer->scene_bytes();
-  for (const Cell& cell : chip->layout.cells) bytes += cell_bytes(cell);
-  const std::scoped_lock lock(mutex_);
-  residents_.push_back({std::move(chip), bytes});
+  const uint64_t bytes = chip_bytes(*chip);
+  const uint64_t gpu_bytes = chip->renderer->uploaded_bytes();
+  const std::scoped_lock lock(state_->mutex);
+  if (std::ranges::count(state_->residents, chip, &State::Resident::chip) > 0) return;
+  state_->residents.push_back({std::move(chip), bytes, gpu_bytes});
 }
 
 void Residents::sweep() {
-  const std::scoped_lock lock(mutex_);
-  const auto unused = [](const Resident& resident) { return resident.chip.use_count() <= 1; };
-  if (std::erase_if(residents_, unused) > 0) malloc_trim(0);
+  std::vector<std::shared_ptr<const Chip>> unused;
+  std::optional<Device> lost;
+  std::unique_lock lock(state_->mutex);
+  for (State::Resident& resident : state_->residents) {
+    if (!resident.chip) continue;  // Another thread is freeing it.
+    if (resident.gpu_bytes > 0 && resident.chip->renderer->uploaded_bytes() == 0) {
+      resident.gpu_bytes = 0;
+      if (!lost) lost.swap(state_->device);
+    }
+    if (resident.chip.use_count() <= 1) unused.push_back(std::move(resident.chip));
+  }
+  if (unused.empty()) return;
+  lock.unlock();
+  unused.clear();
+  malloc_trim(0);
+  lock.lock();
+  std::erase_if(state_->residents, [](const State::Resident& resident) { return !resident.chip; });
+  state_->freed.notify_all();
 }
 
 Limits Residents::limits_for_another() {
   sweep();
-  Limits limits = limits_;
-  {
-    const std::scoped_lock lock(mutex_);
-    for (const Resident& resident : residents_) limits.held_bytes += resident.bytes;
-  }
-  const uint64_t allowed_bytes = memory_limit_bytes(limits);
-  limits.held_bytes += allowed_bytes - std::min(allowed_bytes, available_bytes() / 4 * 3);
-  return limits;
+  const std::scoped_lock lock(state_->mutex);
+  return state_->limits_within(state_->free_bytes());
+}
+
+Residents::Usage Residents::usage() const {
+  const std::scoped_lock lock(state_->mutex);
+  return {state_->sum(&State::Resident::bytes, nullptr), memory_limit_bytes(state_->options.limits),
+          state_->sum(&State::Resident::gpu_bytes, nullptr)};
 }
 
 }  // namespace diecast

@@ -1,22 +1,46 @@
 #pragma once
 
+#include <functional>
 #include <memory>
-#include <mutex>
-#include <vector>
 
 #include "server/cli/open_chip.h"
 
 namespace diecast {
 
-/// Roughly what a cell's contents take.
-uint64_t cell_bytes(const Cell& cell);
-
-/// Every chip that a room has in memory. It holds the last reference to each, since freeing a chip takes too long for
-/// the threads that use one. Thread-safe.
+/// Every chip that a server has in memory, within its budgets for the host and the GPU. It holds the last reference to
+/// each, since freeing a chip takes too long for the threads that use one. Thread-safe.
 class Residents {
 public:
-  explicit Residents(const Limits& limits) : limits_(limits) {}
+  struct Options {
+    Limits limits;  ///< Its memory is for all chips together.
+    DeviceChoice device = DeviceChoice::kCpu;
+    uint64_t max_gpu_mb = 0;  ///< 0 takes what the GPU offers.
+  };
 
+  struct Usage {
+    uint64_t host_bytes = 0;
+    uint64_t host_budget_bytes = 0;
+    uint64_t gpu_bytes = 0;
+  };
+
+  using Make = std::function<std::shared_ptr<const Chip>(const Limits&, const SharedDevice&)>;
+
+  Residents();
+  explicit Residents(const Options& options);
+  ~Residents();
+
+  /// In a library, `evict` has one idle room leave, and returns false if none is left or leaving. It must not block or
+  /// call back. Once it is set, loads that run side by side get separate parts of what is free.
+  void set_evictor(std::function<bool()> evict);
+
+  /// Has `make` build a chip within the budgets, and adds it. `expected_bytes` is a guess: if that proves too little,
+  /// `make` runs again with all the room that can be made. Throws whatever `make` and `progress` throw.
+  std::shared_ptr<const Chip> admit(uint64_t expected_bytes, const Progress& progress, const Make& make);
+
+  /// Admits what `open_chip` gives. The limits and the device of `options` are not heeded.
+  std::shared_ptr<const Chip> open(ChipOptions options, const Progress& progress);
+
+  /// A chip that was made elsewhere. Does nothing if it is a resident already.
   void add(std::shared_ptr<const Chip> chip);
 
   /// Frees the chips that nobody else holds.
@@ -25,15 +49,11 @@ public:
   /// The limits for one more chip, beside these and whatever else runs on the machine. Sweeps first.
   Limits limits_for_another();
 
-private:
-  struct Resident {
-    std::shared_ptr<const Chip> chip;
-    uint64_t bytes = 0;
-  };
+  [[nodiscard]] Usage usage() const;
 
-  const Limits limits_;
-  std::mutex mutex_;
-  std::vector<Resident> residents_;
+private:
+  struct State;
+  std::unique_ptr<State> state_;
 };
 
 }  // namespace diecast

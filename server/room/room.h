@@ -39,6 +39,9 @@ public:
   Access& access;
   const std::string layout_id;
   std::vector<std::string> marker_files;  ///< From `--markers`.
+  /// In a library: the layout's file, beside which more marker files are found, within the fence. Else empty.
+  std::filesystem::path markers_beside;
+  Fence fence;
   /// The file on disk has changed and is not yet shown, so what has been written beside it belongs to another revision.
   std::atomic<bool> file_is_ahead = false;
   Routes routes;

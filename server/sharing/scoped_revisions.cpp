@@ -10,9 +10,8 @@
 
 namespace diecast {
 
-ScopedRevisions::ScopedRevisions(Residents& residents, DeviceChoice device, std::function<void()> on_built)
+ScopedRevisions::ScopedRevisions(Residents& residents, std::function<void()> on_built)
     : residents_(residents),
-      device_choice_(device),
       on_built_(std::move(on_built)),
       builder_([this](const std::stop_token& stop) { build_all(stop); }) {}
 
@@ -79,13 +78,7 @@ ScopedRevisions::Standing ScopedRevisions::build(const Revision& whole, const Ke
     edit(key, [&](Standing& standing) { standing = {.stage = std::string(stage), .fraction = fraction}; });
   };
   try {
-    if (!device_) device_.emplace(Device::Options{.choice = device_choice_});
-    // Half of what is left for the copy, and half for its scene.
-    const uint64_t max_bytes = memory_limit_bytes(residents_.limits_for_another()) / 2;
-    const std::shared_ptr<Chip> chip = cut_out(*whole.chip, scope, max_bytes);
-    chip->renderer =
-        std::make_unique<Renderer>(chip->layout, *device_, Renderer::Options{report, max_bytes, chip->top});
-    residents_.add(chip);
+    const std::shared_ptr<const Chip> chip = open_part(residents_, *whole.chip, scope, report);
     return {std::make_shared<const Revision>(Revision{whole.number, whole.sha256, chip})};
   } catch (const std::exception& error) {
     spdlog::error("The part of the layout that a link opens could not be prepared: {}", error.what());

@@ -26,7 +26,7 @@ public:
   };
 
   /// `residents` must outlive this. `on_built` is called, with no lock held, when a standing has become final.
-  ScopedRevisions(Residents& residents, DeviceChoice device, std::function<void()> on_built);
+  ScopedRevisions(Residents& residents, std::function<void()> on_built);
 
   Standing find(const std::shared_ptr<const Revision>& whole, const Scope& scope);
 
@@ -52,9 +52,7 @@ private:
   void edit(const Key& key, const Edit& change);
 
   Residents& residents_;
-  const DeviceChoice device_choice_;
   const std::function<void()> on_built_;
-  std::optional<Device> device_;  // The builder's own.
   std::mutex mutex_;
   std::map<Key, Entry> entries_;
   std::condition_variable_any wanted_;

@@ -1,6 +1,8 @@
 #include "server/site/features.h"
 
+#include "server/access/credential_routes.h"
 #include "server/calls/file_tray.h"
+#include "server/library/listing_routes.h"
 #include "server/markers/marker_routes.h"
 #include "server/nets/net_routes.h"
 #include "server/presence/presence_routes.h"
@@ -23,6 +25,12 @@ std::shared_ptr<MarkerDesk> add_features(Room& room) {
   std::shared_ptr<MarkerDesk> markers = add_marker_routes(room);
   add_review_routes(room, markers);
   return markers;
+}
+
+void add_site_features(Site& site) {
+  add_credential_routes(site);
+
+  add_listing_routes(site);
 }
 
 }  // namespace diecast

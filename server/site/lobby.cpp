@@ -6,6 +6,7 @@
 
 #include "layout/error.h"
 #include "protocol/diecast.pb.h"
+#include "server/access/access.h"
 #include "server/access/token.h"
 #include "server/sharing/scoped_chip.h"
 #include "server/sharing/sharing_routes.h"
@@ -17,33 +18,39 @@ namespace diecast {
 Lobby::Lobby(Access& access, Options options)
     : access_(access),
       options_(std::move(options)),
-      residents_(options_.limits),
+      residents_(*options_.residents),
       room_(access, options_.layout_id),
       freshness_(room_),
       comparing_(room_, residents_, options_.reading, options_.compare_folder, furnish_room(),
                  [this] { recheck_sides(); }),
-      scopes_(residents_, options_.device, [this] { wake_housekeeper(); }),
+      scopes_(residents_, [this] { wake_housekeeper(); }),
       switchboard_(room_.routes),
       housekeeper_([this](const std::stop_token& stop) { keep_house(stop); }) {}
 
 std::shared_ptr<MarkerDesk> Lobby::furnish_room() {
   room_.marker_files = options_.marker_files;
+  if (options_.in_library) room_.markers_beside = options_.reading.file;
+  room_.fence = options_.reading.fence;
   add_sharing_routes(room_, options_.address, [this] { recheck(); });
   return add_features(room_);
 }
 
-Admission Lobby::check(const std::string& credential, const std::string& link_id) {
-  const Passes passes = access_.passes(credential, options_.layout_id);
+Admission Lobby::check(const Applicant& applicant) {
+  const Passes passes = access_.passes(applicant, options_.layout_id);
   std::unique_lock lock(mutex_);
-  Admission admission = choose_pass(passes, link_id, known_sha256());
+  Admission admission = choose_pass(passes, applicant.link_id, known_sha256());
   lock.unlock();
   if (admission.grant) admission.grant->sides->set(comparing_.sides_of(*admission.grant));
   return admission;
 }
 
-std::unique_ptr<Conversation> Lobby::converse(const std::string& layout_id, const std::string& link_id,
-                                              std::shared_ptr<Peer> peer) {
-  return std::make_unique<Visit>(*this, Visit::Wanted{layout_id, link_id}, std::move(peer));
+std::unique_ptr<Conversation> Lobby::converse(Applicant applicant, std::shared_ptr<Peer> peer) {
+  return std::make_unique<Visit>(*this, std::move(applicant), std::move(peer));
+}
+
+void Lobby::dismiss(const Refusal& refusal) {
+  const std::scoped_lock lock(mutex_);
+  for (const auto& [visit, link] : visits_) visit->turn_out(refusal);
 }
 
 void Lobby::report_progress(std::string_view stage, double fraction) {

@@ -9,7 +9,8 @@
 #include <thread>
 #include <vector>
 
-#include "server/access/access.h"
+#include "server/access/applicant.h"
+#include "server/access/link.h"
 #include "server/calls/switchboard.h"
 #include "server/compare/comparing.h"
 #include "server/net/peer.h"
@@ -32,11 +33,11 @@ public:
     size_t max_viewers = 128;
     double patience_s = 30;  ///< For an acknowledgement.
     std::vector<std::string> marker_files;
-    std::string address;                       ///< The server's URL.
-    Limits limits;                             ///< For all revisions and scopes together.
-    DeviceChoice device = DeviceChoice::kCpu;  ///< For scopes.
-    ChipOptions reading = {.device = "cpu"};   ///< How its file was opened, and so how others are, to compare with.
-    std::string compare_folder;                ///< Its layouts are offered to owners. Empty for none.
+    std::string address;                                                   ///< The server's URL.
+    std::shared_ptr<Residents> residents = std::make_shared<Residents>();  ///< A server's rooms share one.
+    ChipOptions reading = {.device = "cpu"};  ///< How its file was opened, and so how others are, to compare with.
+    std::string compare_folder;               ///< Its layouts are offered to owners. Empty for none.
+    bool in_library = false;                  ///< It was found in a folder, and so are the marker files beside it.
   };
 
   /// `access` must outlive the lobby, and the lobby its conversations.
@@ -48,12 +49,14 @@ public:
   Residents& residents() { return residents_; }
   SideStore& other_sides() { return comparing_.store; }
 
-  /// What a credential opens now, through the link `link_id` if possible. Blocks and throws as `Access` does.
-  Admission check(const std::string& credential, const std::string& link_id);
+  /// What an applicant may open now. Blocks and throws as `Access` does.
+  Admission check(const Applicant& applicant);
 
-  /// A conversation with one who asks for the layout `layout_id`.
-  std::unique_ptr<Conversation> converse(const std::string& layout_id, const std::string& link_id,
-                                         std::shared_ptr<Peer> peer);
+  /// The conversation's first message, the hello, brings the applicant's credential.
+  std::unique_ptr<Conversation> converse(Applicant applicant, std::shared_ptr<Peer> peer);
+
+  /// Sends everybody away, to connect again.
+  void dismiss(const Refusal& refusal);
 
   /// A `Progress`.
   void report_progress(std::string_view stage, double fraction);
@@ -86,7 +89,7 @@ private:
   Access& access_;
   const Options options_;
   std::atomic<uint32_t> last_seat_id_ = 0;
-  Residents residents_;
+  Residents& residents_;
   std::unique_ptr<Studio> studio_;  // Constant once open.
 
   std::mutex sides_mutex_;  // Keeps an older reading of the database from replacing a newer. Taken first.

@@ -3,30 +3,19 @@
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
-#include <array>
 
-#include "layout/error.h"
 #include "layout/text.h"
-#include "protocol/diecast.pb.h"
+#include "server/calls/call_error.h"
 #include "server/cli/arguments.h"
-#include "server/sharing/scoped_chip.h"
+#include "server/site/doorstep.h"
+#include "server/storage/database_error.h"
 
 namespace diecast {
 namespace {
 
-HttpResponse text(unsigned status, std::string body) {
-  return {status, {{"content-type", "text/plain; charset=utf-8"}}, std::move(body)};
-}
-
-HttpResponse unauthorized(std::string sentence) {
-  HttpResponse response = text(401, std::move(sentence));
-  response.headers["www-authenticate"] = "Bearer";
-  return response;
-}
-
-HttpResponse accept_upgrade(const HttpRequest& request) {
+HttpResponse accept_upgrade(const HttpRequest& request, const Applicant& /*applicant*/) {
   const bool upgrade = lower_case(request.header("upgrade")) == "websocket";
-  return upgrade ? HttpResponse{101} : text(426, "This address takes a WebSocket.");
+  return upgrade ? HttpResponse{101} : text_response(426, "This address takes a WebSocket.");
 }
 
 std::string credential_of(const HttpRequest& request) {
@@ -35,20 +24,13 @@ std::string credential_of(const HttpRequest& request) {
   return lower_case(header).starts_with(kScheme) ? header.substr(kScheme.size()) : "";
 }
 
-/// Ids are hexadecimal, so there is nothing to unescape.
-std::string id_in_query(std::string_view target, const std::string& key) {
-  for (size_t at = target.find('?'); at != std::string_view::npos; at = target.find('&', at + 1)) {
-    const std::string_view parameter = target.substr(at + 1, target.find('&', at + 1) - at - 1);
-    if (parameter.starts_with(key + "=")) return std::string(parameter.substr(key.size() + 1));
-  }
-  return "";
-}
-
-std::string content_policy(const HttpRequest& request) {
+std::string content_policy(const HttpRequest& request, const std::optional<WebAddress>& public_address) {
   // Older Safari does not count a WebSocket as 'self'.
   std::string sockets;
   const std::string host = lower_case(request.header("host"));
-  if (!host.empty() && host.find_first_not_of("0123456789abcdefghijklmnopqrstuvwxyz-.:") == std::string::npos) {
+  if (public_address) {
+    sockets = " ws" + public_address->origin.substr(std::string_view("http").size());
+  } else if (!host.empty() && host.find_first_not_of("0123456789abcdefghijklmnopqrstuvwxyz-.:") == std::string::npos) {
     sockets = fmt::format(" ws://{0} wss://{0}", host);
   }
   return fmt::format(
@@ -58,33 +40,57 @@ std::string content_policy(const HttpRequest& request) {
       sockets);
 }
 
+unsigned status_of(CallError::Kind kind) {
+  if (kind == CallError::kInvalid) return 400;
+  return kind == CallError::kForbidden ? 403 : 503;
+}
+
+/// What `answer` gives, or the response for what it throws.
+template <class Answer>
+auto guarded(const Answer& answer) -> decltype(answer()) {
+  try {
+    return answer();
+  } catch (const HttpError& error) {
+    return text_response(error.status, error.what());
+  } catch (const CallError& error) {
+    return text_response(status_of(error.kind), error.what());
+  } catch (const DatabaseError& error) {
+    spdlog::error("{}", displayable(error.what()));
+    return text_response(503, "The server's database failed. Its log says why.");
+  } catch (const std::exception& error) {
+    spdlog::error("{}", displayable(error.what()));
+    return text_response(500, "The server failed. Its log says why.");
+  }
+}
+
 }  // namespace
 
-Site::Site(Access& access, Lobby& lobby, std::span<const WebAsset> assets, std::string public_origin)
-    : access_(access), lobby_(lobby), assets_(assets), public_origin_(std::move(public_origin)) {}
-
-std::span<const Site::Route> Site::routes() {
-  using Request = const HttpRequest&;
-  static const std::array kRoutes = {
-      Route{"POST", "/api/credential", [](Site& site, Request request) { return site.trade_code(request); }},
-      Route{"DELETE", "/api/credential", [](Site& site, Request request) { return site.revoke_credential(request); }},
-      Route{"GET", "/api/layouts", [](Site& site, Request request) { return site.list_layouts(request); }},
-      Route{"GET", "/socket", [](Site& /*site*/, Request request) { return accept_upgrade(request); }},
-      Route{"GET", "/healthz", [](Site& /*site*/, Request /*request*/) { return text(200, "ok"); }},
-  };
-  return kRoutes;
+Site::Site(Access& access, Catalogue& catalogue, Rooms& rooms, Options options)
+    : access(access), catalogue(catalogue), rooms(rooms), options(std::move(options)) {
+  if (!this->options.public_url.empty()) public_address_ = parse_web_address(this->options.public_url);
+  add({"GET", "/socket", accept_upgrade});
+  add({"GET", "/healthz", [](const auto&, const auto&) { return text_response(200, "ok"); }});
+  add({"GET", "/readyz", [this](const auto&, const auto&) { return readiness(); }});
 }
 
 HttpResponse Site::respond(const HttpRequest& request) {
-  HttpResponse response;
-  try {
-    response = route(request);
-  } catch (const InputError& error) {
-    spdlog::error("{}", error.what());
-    response = text(500, "The server's database failed. Its log says why.");
+  std::string route_path;
+  HttpResponse response = guarded([&] { return route(request, route_path); });
+  const auto counted = [this, route_path](HttpResponse answer) {
+    if (on_answered) on_answered(route_path, answer.status);
+    return answer;
+  };
+  if (const std::shared_ptr<const Errand> errand = response.errand) {
+    const auto take = [errand, counted](std::string_view part) -> std::optional<HttpResponse> {
+      std::optional<HttpResponse> early = errand->take ? guarded([&] { return errand->take(part); }) : std::nullopt;
+      return early ? counted(std::move(*early)) : early;
+    };
+    response = errand_response({errand->max_body_bytes, take, [=] { return counted(guarded(errand->finish)); }});
+  } else {
+    response = counted(std::move(response));
   }
   response.headers.insert({{"cache-control", "no-store"},
-                           {"content-security-policy", content_policy(request)},
+                           {"content-security-policy", content_policy(request, public_address_)},
                            {"cross-origin-resource-policy", "same-origin"},
                            {"referrer-policy", "same-origin"},  // With "no-referrer", a POST's Origin may be "null".
                            {"x-content-type-options", "nosniff"}});
@@ -92,53 +98,51 @@ HttpResponse Site::respond(const HttpRequest& request) {
 }
 
 std::unique_ptr<Conversation> Site::converse(const HttpRequest& request, std::shared_ptr<Peer> peer) {
-  return lobby_.converse(id_in_query(request.target, "layout"), id_in_query(request.target, "link"), std::move(peer));
+  return meet_at_doorstep(*this, request.parameter("layout"), applicant_of(request), std::move(peer));
 }
 
-HttpResponse Site::route(const HttpRequest& request) {
-  const std::string path = request.target.substr(0, request.target.find('?'));
+Applicant Site::applicant_of(const HttpRequest& request) const {
+  Applicant applicant{
+      .credential = credential_of(request), .link_id = request.parameter("link"), .address = request.address};
+  if (identify) identify(request, applicant);
+  return applicant;
+}
+
+HttpResponse Site::route(const HttpRequest& request, std::string& route_path) const {
+  // A proxy may pass on the prefix of the public address, or take it off.
+  std::string path = request.path();
+  const std::string prefix = public_address_ ? public_address_->path() : "/";
+  if (path + "/" == prefix)
+    return {308, {{"location", public_address_.value().url + request.target.substr(path.size())}}};
+  const auto is_known = [&] { return std::ranges::count(routes_, path, &Route::path) > 0; };
+  if (path.starts_with(prefix) && !is_known()) path.erase(0, prefix.size() - 1);
+
   const bool reads = request.method == "GET" || request.method == "HEAD";
   if ((!reads || path == "/socket") && !from_our_page(request)) {
-    return text(403, "This request comes from another site's page. Behind a proxy, start diecast with --public-url.");
+    throw HttpError(403, public_address_ ? "This server answers only its own page, at " + public_address_->url
+                                         : "This request comes from another site's page. Behind a proxy, start "
+                                           "diecast with --public-url.");
   }
-  for (const Route& known : routes()) {
-    if (known.path == path && known.method == (reads ? "GET" : request.method)) return known.answer(*this, request);
+  for (const Route& known : routes_) {
+    if (known.path != path || known.method != (reads ? "GET" : request.method)) continue;
+    route_path = path;
+    if (request.large_body && !known.takes_large_body) throw HttpError(413, "This request takes no body that large.");
+    return known.answer(request, applicant_of(request));
   }
-  if (!reads) return text(405, "That method is not allowed here.");
+  if (!reads || is_known()) throw HttpError(405, "That method is not allowed here.");
   return serve_asset(request, path == "/" ? "/index.html" : path);
 }
 
-HttpResponse Site::revoke_credential(const HttpRequest& request) {
-  access_.revoke(credential_of(request));
-  return {204};
-}
-
-HttpResponse Site::trade_code(const HttpRequest& request) {
-  const Access::Trade trade =
-      access_.trade(request.body, lobby_.options().layout_id, credential_of(request), request.header("user-agent"));
-  if (trade.credential.empty()) return unauthorized(trade.refusal);
-  HttpResponse response = text(200, trade.credential);
-  if (!trade.link_id.empty()) response.headers["diecast-link"] = trade.link_id;
-  return response;
-}
-
-HttpResponse Site::list_layouts(const HttpRequest& request) {
-  const Lobby::Options& layout = lobby_.options();
-  const Admission admission = lobby_.check(credential_of(request), id_in_query(request.target, "link"));
-  if (!admission.grant) {
-    const bool renewable = admission.link && admission.state != Link::State::kRevoked;
-    return renewable ? text(403, admission.why_not()) : unauthorized(admission.why_not());
+HttpResponse Site::readiness() const {
+  for (const auto& check : readiness_checks) {
+    if (std::string why_not = check(); !why_not.empty()) return text_response(503, std::move(why_not));
   }
-  wire::LayoutList list;
-  wire::LayoutList::Entry& entry = *list.add_layouts();
-  entry.set_id(layout.layout_id);
-  entry.set_name(displayable(name_within(admission.grant->scope, layout.layout_name)));
-  return {200, {{"content-type", "application/x-protobuf"}}, list.SerializeAsString()};
+  return text_response(200, "ok");
 }
 
 HttpResponse Site::serve_asset(const HttpRequest& request, std::string_view path) const {
-  const auto asset = std::ranges::find(assets_, path, &WebAsset::path);
-  if (asset == assets_.end()) return text(404, "There is nothing at this address.");
+  const auto asset = std::ranges::find(options.assets, path, &WebAsset::path);
+  if (asset == options.assets.end()) throw HttpError(404, "There is nothing at this address.");
   const bool gzip = !asset->gzip_body.empty() && request.header("accept-encoding").find("gzip") != std::string::npos;
   HttpResponse response{200,
                         {{"content-type", std::string(asset->content_type)},
@@ -152,8 +156,10 @@ HttpResponse Site::serve_asset(const HttpRequest& request, std::string_view path
 /// Browsers always name the page's origin; other programs need not, since nobody can borrow their credentials.
 bool Site::from_our_page(const HttpRequest& request) const {
   const std::string origin = lower_case(request.header("origin"));
+  if (origin.empty()) return true;
+  if (public_address_) return origin == public_address_->origin;
   const std::string host = lower_case(request.header("host"));
-  return origin.empty() || origin == public_origin_ || origin == "http://" + host || origin == "https://" + host;
+  return origin == "http://" + host || origin == "https://" + host;
 }
 
 }  // namespace diecast

@@ -1,8 +1,5 @@
 #include "server/site/visit.h"
 
-#include <spdlog/spdlog.h>
-
-#include "layout/error.h"
 #include "layout/text.h"
 #include "protocol/diecast.pb.h"
 #include "server/site/layout_info.h"
@@ -11,8 +8,8 @@
 
 namespace diecast {
 
-Visit::Visit(Lobby& lobby, Wanted wanted, std::shared_ptr<Peer> peer)
-    : lobby_(lobby), wanted_(std::move(wanted)), peer_(std::move(peer)) {}
+Visit::Visit(Lobby& lobby, Applicant applicant, std::shared_ptr<Peer> peer)
+    : lobby_(lobby), applicant_(std::move(applicant)), peer_(std::move(peer)) {}
 
 Visit::~Visit() {
   std::unique_lock lock(mutex_);
@@ -108,17 +105,9 @@ void Visit::turn_out(const Refusal& refusal) {
 }
 
 void Visit::greet(const Inbox::Hello& hello) {
-  Admission admission;
-  try {
-    admission = lobby_.check(hello.credential, wanted_.link_id);
-  } catch (const InputError& error) {
-    spdlog::error("{}", error.what());
-    throw Refusal(wire::CLOSE_CODE_SERVER_ERROR, "The server could not check the credential. Its log says why.");
-  }
+  applicant_.credential = hello.credential;
+  const Admission admission = lobby_.check(applicant_);
   if (!admission.grant) throw Refusal(wire::CLOSE_CODE_UNAUTHORIZED, admission.why_not());
-  if (wanted_.layout_id != lobby_.options_.layout_id) {
-    throw Refusal(wire::CLOSE_CODE_UNKNOWN_LAYOUT, "This server now shows another layout.");
-  }
   seat_ = std::make_shared<Seat>(++lobby_.last_seat_id_, *admission.grant, peer_);
   lobby_.admit(*this, admission.link);
 }

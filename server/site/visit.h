@@ -3,6 +3,7 @@
 #include <atomic>
 #include <mutex>
 
+#include "server/access/applicant.h"
 #include "server/access/link.h"
 #include "server/room/seat.h"
 
@@ -13,13 +14,7 @@ class Lobby;
 /// One connection's side of the protocol. Thread-safe. Where both locks are held, the lobby's is taken first.
 class Visit final : public Conversation {
 public:
-  /// What the socket's address asks for.
-  struct Wanted {
-    std::string layout_id;
-    std::string link_id;  ///< May be empty.
-  };
-
-  Visit(Lobby& lobby, Wanted wanted, std::shared_ptr<Peer> peer);
+  Visit(Lobby& lobby, Applicant applicant, std::shared_ptr<Peer> peer);
   ~Visit() override;
 
   void on_message(std::string_view bytes) override;
@@ -47,7 +42,7 @@ private:
   void pass_on_wishes();
 
   Lobby& lobby_;
-  const Wanted wanted_;
+  Applicant applicant_;  // Constant once admitted.
   const std::shared_ptr<Peer> peer_;
   std::shared_ptr<Seat> seat_;  // Constant once admitted.
 

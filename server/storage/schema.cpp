@@ -46,6 +46,15 @@ const Migrations& migrations() {
       {
 #include "server/storage/migrations/5_compare.inc"
       },
+      {
+#include "server/storage/migrations/6_sign_in.inc"
+      },
+      {
+#include "server/storage/migrations/7_library.inc"
+      },
+      {
+#include "server/storage/migrations/8_cluster.inc"
+      },
   };
   return steps;
 }

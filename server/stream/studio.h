@@ -25,7 +25,7 @@ inline std::chrono::steady_clock::time_point time_point_at(double seconds) {
 
 size_t usable_cores();
 
-/// What all streams of a server share. It must outlive them.
+/// What all streams of a room share. It must outlive them.
 class Studio {
 public:
   Studio(std::vector<EncoderRow> encoders, double patience_s) : encoders(std::move(encoders)), patience_s(patience_s) {}
@@ -33,9 +33,9 @@ public:
   /// Runs `job` on a thread of its own, which the studio's destructor waits for. Thread-safe.
   void spawn(std::function<void()> job);
 
-  const std::vector<EncoderRow> encoders;  ///< Best first. After the last comes JPEG.
-  const double patience_s;                 ///< A viewer who leaves a picture unacknowledged this long is closed.
-  std::atomic<int> videos = 0;             ///< How many share the processor.
+  const std::vector<EncoderRow> encoders;     ///< Best first. After the last comes JPEG.
+  const double patience_s;                    ///< A viewer who leaves a picture unacknowledged this long is closed.
+  static inline std::atomic<int> videos = 0;  ///< How many share the processor, in all rooms.
   Turnstile followers_stills;
 
 private:

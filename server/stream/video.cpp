@@ -13,12 +13,12 @@
 namespace diecast {
 
 Video::Video(Studio& studio, const Chip& chip) : studio_(studio), chip_(chip) {
-  ++studio_.videos;
+  ++Studio::videos;
 }
 
 Video::~Video() {
   release();
-  --studio_.videos;
+  --Studio::videos;
 }
 
 void Video::release() {
@@ -48,7 +48,7 @@ const EncoderRow* Video::row_for(const Wishes& wishes) const {
 int Video::fair_threads() const {
   constexpr size_t kMaxSlices = 8;
   // A power of two, so that few changes in the number of viewers cost everybody a key frame.
-  return static_cast<int>(std::bit_floor(std::clamp<size_t>(usable_cores() / studio_.videos, 1, kMaxSlices)));
+  return static_cast<int>(std::bit_floor(std::clamp<size_t>(usable_cores() / Studio::videos, 1, kMaxSlices)));
 }
 
 bool Video::make_frame(const FramePlan& plan, const Wishes& wishes, const Style& style, wire::Frame& frame) {

@@ -224,7 +224,8 @@ TEST_F(Compare, OneLinkHasThreeAtOnceAndThoseWhoAskForTheSameShareOne) {
 }
 
 TEST(CompareMemory, SaysSoWhenThePreviousVersionCouldNotBeKept) {
-  LocalServer server({.lobby = {.limits = {.max_memory_mb = 1 + (2 * test_chip().renderer->scene_bytes() >> 20)}}});
+  const Limits limits{.max_memory_mb = 1 + (2 * test_chip().renderer->scene_bytes() >> 20)};
+  LocalServer server({.lobby = {.residents = std::make_shared<Residents>(Residents::Options{limits})}});
   const auto copy = [] { return std::shared_ptr<const Chip>(make_chip(test_chip().layout)); };
   server.lobby.open(copy(), known_hash(sha256_of('a')), {x264_row()});
   const std::weak_ptr<const Chip> old = server.lobby.room().revision()->chip;

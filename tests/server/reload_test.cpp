@@ -31,7 +31,8 @@ wire::Freshness await(Entrant& viewer, wire::Freshness::State state) {
 struct Reload : testing::Test {
   void start(const Limits& limits = {}) {
     if (!fs::exists(file)) write_bar(file, 1000);
-    server.emplace(LocalServer::Options{.lobby = {.limits = limits}});
+    server.emplace(
+        LocalServer::Options{.lobby = {.residents = std::make_shared<Residents>(Residents::Options{limits})}});
     reloader.emplace(server->lobby, Reloader::Options{.chip = {.file = file, .device = "cpu"},
                                                       .period = std::chrono::milliseconds(20)});
     reloader->open({}, [] { return std::vector{x264_row()}; });

@@ -234,12 +234,13 @@ TEST_F(Roles, EveryHttpRouteAnswersEachAsItShould) {
   for (const Holder& holder : holders) {
     const std::vector<std::tuple<std::string, std::string, unsigned>> rows = {
         {"GET", "/healthz", 200},
+        {"GET", "/readyz", 200},
         {"GET", "/socket", 426},
         {"GET", "/api/layouts", holder.list_status},
         {"POST", "/api/credential", holder.trade_status},
         {"DELETE", "/api/credential", 204},
     };
-    for (const Site::Route& route : Site::routes()) {
+    for (const Site::Route& route : server.site.routes()) {
       EXPECT_THAT(
           rows, testing::Contains(testing::FieldsAre(std::string(route.method), std::string(route.path), testing::_)));
     }

@@ -1,0 +1,42 @@
+#include "server/cli/fence.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "layout/error.h"
+#include "layout/text.h"
+
+namespace diecast {
+
+bool lies_within(const std::filesystem::path& path, const std::filesystem::path& folder) {
+  const std::string& inner = path.native();
+  const std::string& outer = folder.native();
+  return !outer.empty() && inner.starts_with(outer) &&
+         (inner.size() == outer.size() || outer.ends_with('/') || inner[outer.size()] == '/');
+}
+
+bool Fence::holds(const std::filesystem::path& file) const {
+  if (folders.empty()) return true;
+  std::error_code missing;
+  const std::filesystem::path target = canonical(file, missing);
+  return std::ranges::any_of(folders, [&](const auto& folder) { return lies_within(target, folder); });
+}
+
+FencedFile::FencedFile(const Fence& fence, const std::filesystem::path& file)
+    : descriptor_(open(file.c_str(), O_PATH | O_CLOEXEC)) {
+  if (descriptor_ >= 0 && fence.holds(path())) return;
+  if (descriptor_ >= 0) close(descriptor_);
+  throw InputError(displayable(file.native()) + ": the served folders no longer hold this file");
+}
+
+FencedFile::~FencedFile() {
+  close(descriptor_);
+}
+
+std::string FencedFile::path() const {
+  return "/proc/self/fd/" + std::to_string(descriptor_);
+}
+
+}  // namespace diecast

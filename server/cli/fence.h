@@ -1,0 +1,36 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace diecast {
+
+/// Whether `path` is `folder` or below it. Both are canonical; the disk is not asked.
+bool lies_within(const std::filesystem::path& path, const std::filesystem::path& folder);
+
+/// Keeps symbolic links from leading out of the served folders.
+struct Fence {
+  std::vector<std::filesystem::path> folders;  ///< Canonical. With none, there is no fence.
+
+  /// Whether `file` now leads to something inside.
+  [[nodiscard]] bool holds(const std::filesystem::path& file) const;
+};
+
+/// A file inside a fence, held so that a link put in its place afterwards changes nothing.
+class FencedFile {
+public:
+  /// Throws `InputError` if the file is missing or outside.
+  FencedFile(const Fence& fence, const std::filesystem::path& file);
+  ~FencedFile();
+  FencedFile(const FencedFile&) = delete;
+  FencedFile& operator=(const FencedFile&) = delete;
+
+  /// Opens that very file, for as long as this lasts.
+  [[nodiscard]] std::string path() const;
+
+private:
+  int descriptor_;
+};
+
+}  // namespace diecast

@@ -1,0 +1,177 @@
+#include <fmt/ranges.h>
+#include <spdlog/spdlog.h>
+#include <sys/resource.h>
+
+#include <cstdio>
+#include <future>
+#include <thread>
+
+#include "layout/error.h"
+#include "server/access/access.h"
+#include "server/access/certificate.h"
+#include "server/access/data_folder.h"
+#include "server/cli/arguments.h"
+#include "server/serving/doorbell.h"
+#include "server/serving/serve_options.h"
+#include "server/serving/venue.h"
+#include "server/serving/welcome.h"
+#include "server/site/features.h"
+#include "server/site/site.h"
+
+namespace diecast {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Tries them in the background. Throws `InputError`, now or from the result.
+std::shared_future<std::vector<EncoderRow>> choose_encoders(const std::string& choice) {
+  const std::string name = lower_case(choice);
+  std::vector<EncoderRow> rows = encoder_table();
+  if (name != "auto") std::erase_if(rows, [&](const EncoderRow& row) { return row.name != name; });
+  if (rows.empty() && name != "jpeg") {
+    throw InputError(
+        fmt::format("--encoder takes auto, h264_nvenc, h264_vaapi, x264, libx264 or jpeg, not \"{}\"", choice));
+  }
+  return std::async(std::launch::async, [rows] {
+    std::vector<EncoderRow> working = working_encoders(rows);
+    if (working.empty() && rows.size() == 1) {
+      throw InputError(fmt::format("--encoder: {} does not work on this machine", rows.front().name));
+    }
+    return working;
+  });
+}
+
+/// Each viewer takes a descriptor, and the usual soft limit is 1,024.
+void raise_descriptor_limit() {
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+void wait_while(std::chrono::duration<double> patience, const std::function<bool()>& condition) {
+  for (const auto end = std::chrono::steady_clock::now() + patience;
+       condition() && std::chrono::steady_clock::now() < end;) {
+    std::this_thread::sleep_for(10ms);
+  }
+}
+
+/// A running server. It is never destroyed: a draw cannot be interrupted, and Ctrl-C must not wait.
+class Server {
+public:
+  explicit Server(const ServeOptions& options)
+      : options_(options),
+        encoders_(choose_encoders(options.encoder)),
+        data_folder_(make_data_folder(options.data)),
+        venue_(choose_venue(options, data_folder_)),
+        access_(data_folder_),
+        transport_(venue_.transport),
+        catalogue_(access_, {.places = options.places}),
+        rooms_(access_, catalogue_, rooms_options()),
+        site_(access_, catalogue_, rooms_,
+              {.assets = web_assets(), .public_url = options.public_url, .address = venue_.url(transport_.port())}),
+        welcome_(site_, options_) {
+    site_.readiness_checks.emplace_back([] { return Doorbell::signalled() ? "The server is stopping." : ""; });
+
+    add_site_features(site_);
+  }
+
+  int run() {
+    Doorbell::install();
+    raise_descriptor_limit();
+    if (!catalogue_.is_library()) start_loading();
+    if (going_on()) open_doors();
+    while (going_on()) Doorbell::wait();
+    if (Doorbell::terminated) drain();
+
+    transport_.shut_down();
+    // Time for close frames to leave, but not for a stalled viewer to answer.
+    wait_while(200ms, [&] { return rooms_.viewer_count() > 0; });
+    if (failed_) std::rethrow_exception(failure_);
+    return 0;
+  }
+
+private:
+  [[nodiscard]] Rooms::Options rooms_options() const {
+    std::error_code ignored;
+    const Residents::Options budgets{options_.chip.limits, parse_device(options_.chip.device), options_.max_gpu_mb};
+    return {.chip = options_.chip,
+            .residents = std::make_shared<Residents>(budgets),
+            .encoders = encoders_,
+            .max_viewers = options_.max_viewers,
+            .max_total_viewers = options_.max_total_viewers,
+            .idle_life = std::chrono::ceil<std::chrono::milliseconds>(options_.idle_minutes * 1min),
+            .marker_files = options_.markers,
+            .compare_folder = std::filesystem::is_directory(options_.compare, ignored) ? options_.compare : "",
+            .address = venue_.url(transport_.port())};
+  }
+
+  [[nodiscard]] bool going_on() const { return !failed_ && !Doorbell::signalled(); }
+
+  /// A single layout is loaded at once, and the server ends if it cannot be.
+  void start_loading() {
+    rooms_.on_progress = [this] { std::call_once(under_way_, Doorbell::ring); };
+    rooms_.on_failed = [this](std::exception_ptr failure) {
+      failure_ = std::move(failure);
+      failed_ = true;
+      Doorbell::ring();
+    };
+    rooms_.open(catalogue_.all()->at(0).id);
+    // Once reading is under way, the file is there and is a layout. A moment more catches a small one that is broken.
+    Doorbell::wait();
+    wait_while(100ms, [&] { return going_on() && rooms_.counts().loaded == 0; });
+  }
+
+  void open_doors() {
+    const std::vector<EncoderRow>& encoders = encoders_.get();
+    const std::string greeting = welcome_.open();
+    transport_.serve(site_);
+    spdlog::info("Encoding with {}", encoders.empty() ? "JPEG" : encoders.front().name);
+    if (const auto& tls = venue_.transport.tls) {
+      spdlog::info("Certificate fingerprint (SHA-256): {}", certificate_fingerprint(tls->certificate));
+    }
+    if (venue_.hosts.size() > 1) {
+      spdlog::info("Listening on port {} of {}", transport_.port(), fmt::join(venue_.hosts, ", "));
+    }
+    fmt::print("{}", greeting);
+    std::fflush(stdout);
+  }
+
+  /// Viewers' pages connect again by themselves and repeat what was not acknowledged, but a script's request would be
+  /// lost.
+  void drain() {
+    constexpr auto kErrandPatience = 25s;
+    if (options_.drain_s > 0 || transport_.errands() > 0) spdlog::info("Draining");
+    wait_while(options_.drain_s * 1s, [] { return !Doorbell::interrupted; });
+    transport_.shut_down();
+    wait_while(kErrandPatience, [&] { return !Doorbell::interrupted && transport_.errands() > 0; });
+  }
+
+  const ServeOptions options_;
+  const std::shared_future<std::vector<EncoderRow>> encoders_;
+  const std::filesystem::path data_folder_;
+  const Venue venue_;
+  Access access_;
+  Transport transport_;
+  Catalogue catalogue_;
+  Rooms rooms_;
+  Site site_;
+  Welcome welcome_;
+  std::once_flag under_way_;
+  std::exception_ptr failure_;
+  std::atomic<bool> failed_ = false;
+};
+
+}  // namespace
+
+Command serve_command() {
+  auto options = std::make_shared<ServeOptions>();
+  return {"serve", "Show a layout, or folders of them, to browsers, and print the link", serve_options(*options),
+          [options] {
+            settle(*options);
+            static auto* const server = new Server(*options);
+            return server->run();
+          }};
+}
+
+}  // namespace diecast

@@ -1,0 +1,72 @@
+#include "server/site/doorstep.h"
+
+#include <spdlog/spdlog.h>
+
+#include "layout/error.h"
+#include "protocol/diecast.pb.h"
+#include "server/access/access.h"
+#include "server/site/lobby.h"
+#include "server/site/site.h"
+
+namespace diecast {
+namespace {
+
+class Doorstep final : public Conversation {
+public:
+  Doorstep(Site& site, std::string layout_id, Applicant applicant, std::shared_ptr<Peer> peer)
+      : site_(site), layout_id_(std::move(layout_id)), applicant_(std::move(applicant)), peer_(std::move(peer)) {}
+
+  void on_message(std::string_view bytes) override {
+    if (visit_) return visit_->on_message(bytes);
+    try {
+      applicant_.credential = std::get<Inbox::Hello>(Inbox().receive(bytes)).credential;
+      lobby_ = open_room();
+      visit_ = lobby_->converse(applicant_, peer_);
+      visit_->on_message(bytes);
+    } catch (const InputError& error) {
+      spdlog::error("{}", error.what());
+      throw Refusal(wire::CLOSE_CODE_SERVER_ERROR, "The server could not check the credential. Its log says why.");
+    }
+  }
+
+  void on_round_trip(double seconds) override {
+    if (visit_) visit_->on_round_trip(seconds);
+  }
+
+  void on_delivered(uint32_t id) override {
+    if (visit_) visit_->on_delivered(id);
+  }
+
+  [[nodiscard]] size_t max_bytes_per_second() const override { return visit_ ? visit_->max_bytes_per_second() : 0; }
+
+private:
+  std::shared_ptr<Lobby> open_room() {
+    // The id is no secret, so anybody may learn that it is not served.
+    const Refusal unknown(wire::CLOSE_CODE_UNKNOWN_LAYOUT, "This server does not show that layout.");
+    if (!site_.catalogue.find(layout_id_) && !site_.rooms.is_open(layout_id_)) throw Refusal(unknown);
+    const Admission admission = choose_pass(site_.access.passes(applicant_, layout_id_), applicant_.link_id, {});
+    if (!admission.grant) throw Refusal(wire::CLOSE_CODE_UNAUTHORIZED, admission.why_not());
+    if (admission.grant->role != Role::kOwner && site_.rooms.is_full()) {
+      throw Refusal(wire::CLOSE_CODE_FULL, "The server has as many viewers as it takes (--max-total-viewers).");
+    }
+    std::shared_ptr<Lobby> lobby = site_.rooms.open(layout_id_);
+    if (!lobby) throw Refusal(unknown);
+    return lobby;
+  }
+
+  Site& site_;
+  const std::string layout_id_;
+  Applicant applicant_;
+  const std::shared_ptr<Peer> peer_;
+  std::shared_ptr<Lobby> lobby_;
+  std::unique_ptr<Conversation> visit_;
+};
+
+}  // namespace
+
+std::unique_ptr<Conversation> meet_at_doorstep(Site& site, std::string layout_id, Applicant applicant,
+                                               std::shared_ptr<Peer> peer) {
+  return std::make_unique<Doorstep>(site, std::move(layout_id), std::move(applicant), std::move(peer));
+}
+
+}  // namespace diecast
