@@ -1,7 +1,7 @@
 #include "server/library/listing_routes.h"
 
 #include "layout/text.h"
-#include "protocol/diecast.pb.h"
+#include "protocol/library.pb.h"
 #include "server/sharing/scoped_chip.h"
 #include "server/site/lobby.h"
 #include "server/site/site.h"

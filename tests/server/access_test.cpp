@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "layout/error.h"
+#include "protocol/library.pb.h"
 #include "server/access/certificate.h"
 #include "server/net/address.h"
 #include "tests/server/guests.h"

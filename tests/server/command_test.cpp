@@ -1,5 +1,6 @@
 // The serve, link and bench stream commands of the real program.
 
+#include "protocol/library.pb.h"
 #include "tests/server/program.h"
 
 namespace diecast {

@@ -5,6 +5,7 @@
 #include <future>
 #include <nlohmann/json.hpp>
 
+#include "protocol/library.pb.h"
 #include "tests/server/program.h"
 #include "tests/server/reviewer.h"
 

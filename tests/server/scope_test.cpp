@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "layout/error.h"
+#include "protocol/library.pb.h"
 #include "protocol/query.pb.h"
 #include "server/sharing/scoped_chip.h"
 #include "tests/server/guests.h"

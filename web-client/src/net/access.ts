@@ -1,6 +1,6 @@
 import { fromBinary } from "@bufbuild/protobuf";
 import { signal } from "@preact/signals";
-import { LayoutListSchema } from "../generated/diecast_pb";
+import { LayoutListSchema } from "../generated/library_pb";
 import { browserStore, tabStore } from "../storage";
 
 const TIMEOUT_MS = 15_000;
