@@ -149,7 +149,7 @@ TEST(Access, ACredentialSurvivesARestartIsStoredHashedAndOpensOnlyItsLayouts) {
 
   access.emplace(data);
   EXPECT_EQ(access->layout_id(data / ".." / "alias.gds"), chip);
-  EXPECT_TRUE(access->passes(credential, chip).owner);
+  EXPECT_TRUE(access->passes({credential}, chip).owner);
   EXPECT_FALSE(access->passes(credential, other).owner);
   const std::string stored = contents_of(data / "diecast.sqlite");
   EXPECT_NE(stored.find(chip), std::string::npos);
