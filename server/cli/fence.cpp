@@ -17,11 +17,16 @@ bool lies_within(const std::filesystem::path& path, const std::filesystem::path&
          (inner.size() == outer.size() || outer.ends_with('/') || inner[outer.size()] == '/');
 }
 
+bool Fence::encloses(const std::filesystem::path& path) const {
+  const bool is_shut = lies_within(path, shut);
+  return std::ranges::any_of(folders, [&](const auto& folder) {
+    return lies_within(path, folder) && !(is_shut && lies_within(shut, folder));
+  });
+}
+
 bool Fence::holds(const std::filesystem::path& file) const {
-  if (folders.empty()) return true;
   std::error_code missing;
-  const std::filesystem::path target = canonical(file, missing);
-  return std::ranges::any_of(folders, [&](const auto& folder) { return lies_within(target, folder); });
+  return folders.empty() || encloses(canonical(file, missing));
 }
 
 FencedFile::FencedFile(const Fence& fence, const std::filesystem::path& file)

@@ -12,6 +12,10 @@ bool lies_within(const std::filesystem::path& path, const std::filesystem::path&
 /// Keeps symbolic links from leading out of the served folders.
 struct Fence {
   std::vector<std::filesystem::path> folders;  ///< Canonical. With none, there is no fence.
+  std::filesystem::path shut;  ///< A canonical folder that is outside, but for those of `folders` that lie below it.
+
+  /// For a canonical path. The disk is not asked.
+  [[nodiscard]] bool encloses(const std::filesystem::path& path) const;
 
   /// Whether `file` now leads to something inside.
   [[nodiscard]] bool holds(const std::filesystem::path& file) const;

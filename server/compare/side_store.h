@@ -11,6 +11,8 @@
 
 namespace diecast {
 
+class Catalogue;
+
 /// The chips that a room has in memory only to compare with: the version before the last reload, other layouts, and the
 /// parts of both that scopes open. All count against the room's memory. Thread-safe.
 class SideStore {
@@ -47,6 +49,8 @@ public:
 
   /// Must stop the users of every chip. Set it before any other thread comes.
   std::function<void()> on_giving_way;
+  /// In a library, where all other layouts come from. Set it before anybody is admitted.
+  Catalogue* library = nullptr;
 
 private:
   using Clock = std::chrono::steady_clock;

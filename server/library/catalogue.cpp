@@ -56,6 +56,11 @@ std::optional<Listed> Catalogue::find(const std::string& id) {
   return found == state_->all->end() ? std::nullopt : std::optional(*found);
 }
 
-void Catalogue::refresh() {}
+std::optional<std::string> Catalogue::listed_path(const std::string& id) const {
+  const auto found = std::ranges::find(*state_->all, id, &Listed::id);
+  return found == state_->all->end() ? std::nullopt : std::optional(found->path);
+}
+
+void Catalogue::refresh(const std::string& /*folder*/) {}
 
 }  // namespace diecast
