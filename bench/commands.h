@@ -13,6 +13,7 @@ Command hiding_command();
 Command marker_browsing_command();
 Command comments_command();
 Command room_command();
+Command library_command();
 Command queries_command();
 Command nets_command();
 Command trace_samples_command();

@@ -1,0 +1,185 @@
+#include <gmock/gmock.h>
+
+#include "layout/demo/demo_chip.h"
+#include "layout/demo/gds_writer.h"
+#include "protocol/reload.pb.h"
+#include "server/bench/local_library.h"
+#include "tests/server/guests.h"
+#include "tests/support/files.h"
+
+namespace diecast {
+namespace {
+
+namespace fs = std::filesystem;
+using namespace std::chrono_literals;
+using testing::HasSubstr;
+using testing::Not;
+
+struct OpenRooms : testing::Test {
+  OpenRooms() {
+    write_gds(test_chip().layout, folder.path() / "a.gds");
+    for (const char* name : {"b.gds", "c.gds"}) fs::copy_file(folder.path() / "a.gds", folder.path() / name);
+  }
+
+  void start(Rooms::Options rooms = {}, const std::function<void(Site&)>& furnish = {}) {
+    rooms.encoders = std::async(std::launch::deferred, [] { return std::vector{x264_row()}; });
+    library.emplace(LocalLibrary::Options{{.places = {folder.path()}}, std::move(rooms), furnish});
+  }
+
+  std::unique_ptr<TestViewer> knock(const std::string& name) {
+    const std::string id = library->id_of(name);
+    return std::make_unique<TestViewer>(library->endpoint, id, library->owner_of(id));
+  }
+
+  std::unique_ptr<TestViewer> enter(const std::string& name) {
+    std::unique_ptr<TestViewer> viewer = knock(name);
+    viewer->until(wire::ServerMessage::kLayout);
+    return viewer;
+  }
+
+  /// Returns once the server has noticed.
+  void visit(const std::string& name) {
+    const size_t before = library->rooms.viewer_count();
+    enter(name);
+    ASSERT_TRUE(eventually([&] { return library->rooms.viewer_count() == before; }));
+  }
+
+  std::string failure_of(const std::string& name) {
+    return knock(name)->until(wire::ServerMessage::kLoadFailed).load_failed().message();
+  }
+
+  bool is_open(const std::string& name) { return library->rooms.is_open(library->id_of(name)); }
+
+  /// Room for so many copies of `file`.
+  static std::shared_ptr<Residents> budget_for(const fs::path& file, double copies, DeviceChoice device) {
+    Residents measure;
+    const std::shared_ptr<const Chip> chip = measure.open({.file = file}, {});
+    const auto megabytes = [&](uint64_t bytes) { return static_cast<uint64_t>(copies * bytes) >> 20; };
+    return std::make_shared<Residents>(
+        device == DeviceChoice::kCpu ? Residents::Options{{.max_memory_mb = megabytes(measure.usage().host_bytes)}}
+                                     : Residents::Options{{}, device, megabytes(chip->renderer->scene_bytes())});
+  }
+
+  /// Large enough for budgets in whole megabytes.
+  void enlarge_layouts() {
+    write_gds(make_demo_chip(0.3), folder.path() / "a.gds");
+    for (const char* name : {"b.gds", "c.gds"}) {
+      fs::copy_file(folder.path() / "a.gds", folder.path() / name, fs::copy_options::overwrite_existing);
+    }
+  }
+
+  ScratchFolder folder;
+  std::optional<LocalLibrary> library;
+};
+
+TEST_F(OpenRooms, ALayoutIsLoadedOnceHoweverManyAskAndNeverForAStranger) {
+  start();
+  const std::string owner_of_b = library->owner_of(library->id_of("b.gds"));
+  for (const std::string& credential : {std::string(32, '0'), owner_of_b}) {
+    EXPECT_EQ(TestViewer(library->endpoint, library->id_of("a.gds"), credential).closure().code,
+              wire::CLOSE_CODE_UNAUTHORIZED);
+  }
+  EXPECT_TRUE(library->rooms.lobbies().empty());
+
+  std::vector<std::unique_ptr<TestViewer>> viewers(8);
+  for (auto& viewer : viewers) viewer = knock("a.gds");
+  for (auto& viewer : viewers) EXPECT_EQ(viewer->until(wire::ServerMessage::kLayout).layout().name(), "a.gds");
+  EXPECT_TRUE(eventually([&] { return library->rooms.counts().loaded > 0; }));
+  EXPECT_EQ(library->rooms.counts().loaded, 1);
+  EXPECT_EQ(library->rooms.lobbies().size(), 1);
+}
+
+TEST_F(OpenRooms, OneThatLoadsShowsProgressAndHoldsNobodyElseUp) {
+  std::atomic<bool> holding = false;
+  start({}, [&](Site& site) { site.rooms.on_progress = [&] { holding.wait(true); }; });
+  const auto viewer = enter("a.gds");
+  holding = true;
+  const auto waiter = knock("b.gds");
+  EXPECT_EQ(waiter->until(wire::ServerMessage::kLoading).loading().name(), "b.gds");
+  viewer->settle(test_camera(1));
+  enter("a.gds")->settle(test_camera(1));
+  holding = false;
+  holding.notify_all();
+  waiter->until(wire::ServerMessage::kLayout);
+}
+
+TEST_F(OpenRooms, TheLongestIdleLeavesWhenMemoryIsNeededAndThoseInUseNever) {
+  enlarge_layouts();
+  start({.residents = budget_for(folder.path() / "a.gds", 2.8, DeviceChoice::kCpu)});
+  const auto viewer = enter("a.gds");
+  visit("b.gds");
+  const auto other = enter("c.gds");
+  EXPECT_TRUE(is_open("a.gds"));
+  EXPECT_FALSE(is_open("b.gds"));
+  const Residents::Usage usage = library->rooms.residents().usage();
+  EXPECT_LE(usage.host_bytes, usage.host_budget_bytes);
+
+  EXPECT_THAT(failure_of("b.gds"), HasSubstr("--max-memory"));
+  viewer->settle(test_camera(1));
+  other->settle(test_camera(1));
+}
+
+TEST_F(OpenRooms, TheGpuHasABudgetOfItsOwnPastWhichTheCpuDraws) {
+  enlarge_layouts();
+  start({.residents = budget_for(folder.path() / "a.gds", 1.7, DeviceChoice::kVulkan)});
+  const auto device_of = [&](const std::string& name) {
+    return library->rooms.open(library->id_of(name))->room().revision()->chip->renderer->device_name();
+  };
+  visit("a.gds");
+  const auto viewer = enter("b.gds");
+  EXPECT_FALSE(is_open("a.gds"));
+  EXPECT_THAT(device_of("b.gds"), Not(HasSubstr("CPU")));
+  const auto late = enter("c.gds");
+  EXPECT_THAT(device_of("c.gds"), HasSubstr("CPU"));
+}
+
+TEST_F(OpenRooms, AnIdleRoomLeavesWithAllItsMemoryUnlessItIsPinned) {
+  start({.idle_life = 30ms});
+  wire::PinRevisionRequest pin;
+  pin.set_pinned(true);
+  enter("a.gds")->call<wire::FreshnessSent>(pin);
+  const uint64_t bytes_of_one = library->rooms.residents().usage().host_bytes;
+  enter("b.gds");
+  EXPECT_TRUE(eventually([&] { return library->rooms.residents().usage().host_bytes == bytes_of_one; }));
+  EXPECT_FALSE(is_open("b.gds"));
+  EXPECT_TRUE(is_open("a.gds"));
+  enter("b.gds")->settle(test_camera(1));
+}
+
+TEST_F(OpenRooms, ACorruptLayoutFailsAloneAndOpensOnceItIsMended) {
+  const std::string whole = contents_of(folder.path() / "b.gds");
+  folder.write("b.gds", whole.substr(0, whole.size() / 2));
+  start();
+  const auto viewer = enter("a.gds");
+  EXPECT_THAT(failure_of("b.gds"), AllOf(testing::StartsWith("b.gds: "), Not(HasSubstr("/"))));
+  viewer->settle(test_camera(1));
+  folder.write("b.gds", whole);
+  enter("b.gds");
+}
+
+TEST_F(OpenRooms, ALinkPutInALayoutsPlaceLeadsNowhereOutside) {
+  const ScratchFolder outside;
+  write_gds(make_demo_chip(0.02), outside.path() / "secret.gds");
+  start({.reload_period = 20ms});
+  const auto viewer = enter("a.gds");
+  fs::create_symlink(outside.path() / "secret.gds", folder.path() / "link");
+  fs::rename(folder.path() / "link", folder.path() / "a.gds");
+  wire::Freshness news;
+  while (news.state() != wire::Freshness::STATE_FAILED) news = viewer->next_event<wire::Freshness>();
+  EXPECT_THAT(news.detail(), HasSubstr("no longer hold"));
+  EXPECT_EQ(viewer->revision, 0);
+}
+
+TEST_F(OpenRooms, AFullLibraryTurnsAwayAllButOwners) {
+  start({.max_total_viewers = 1});
+  const auto viewer = enter("a.gds");
+  const std::string id = library->id_of("b.gds");
+  const std::string code = library->access.links().make(id, {}).code;
+  const std::string guest = fetch(library->endpoint, {"POST", "/api/credential", {}, code}).body;
+  EXPECT_EQ(TestViewer(library->endpoint, id, guest).closure().code, wire::CLOSE_CODE_FULL);
+  EXPECT_FALSE(is_open("b.gds"));
+  enter("b.gds");
+}
+
+}  // namespace
+}  // namespace diecast
