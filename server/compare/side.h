@@ -18,6 +18,7 @@ struct Side {
   std::filesystem::path path;
   FileVersion::Stamp stamp{};
   int64_t changed_unix_s = 0;  ///< Its file was written, or the previous version was replaced.
+  std::string folder;          ///< In a library, as its list shows it.
 
   [[nodiscard]] bool is_file() const { return kind >= Kind::kBeside; }
 };

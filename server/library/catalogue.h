@@ -33,6 +33,7 @@ public:
     std::vector<std::string> places;  ///< Files and folders, as typed. An empty one stands for the demo chip.
     std::string upload_folder;        ///< A library makes it, and serves it too. Empty for none.
     std::string data_folder;          ///< Never served, even if a place holds it.
+    uint64_t upload_quota_bytes = uint64_t{10} << 30;
     size_t max_layouts = 100'000;
     size_t max_folders = 500'000;
   };
@@ -49,6 +50,7 @@ public:
 
   /// Canonical. Empty for none.
   [[nodiscard]] const std::string& upload_folder() const;
+  [[nodiscard]] uint64_t upload_quota_bytes() const;
 
   /// Around the folders among those.
   [[nodiscard]] const Fence& fence() const;
