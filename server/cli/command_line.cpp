@@ -8,12 +8,14 @@
 #include <cstdlib>
 #include <filesystem>
 #include <iostream>
-#include <limits>
 #include <new>
+#include <set>
 
 #include "layout/error.h"
 #include "layout/text.h"
-#include "server/cli/arguments.h"
+#include "server/cli/generate_command.h"
+#include "server/cli/option_values.h"
+#include "server/cli/settings.h"
 #include "server/cli/terminal.h"
 
 namespace diecast {
@@ -21,44 +23,31 @@ namespace {
 
 constexpr int kErrorStatus = 2;
 
-/// We convert values ourselves: CLI11 would read 010 as octal and wrap -1 around.
-template <typename Value>
-void assign(const Option& option, const std::string& text, Value& target) {
-  if constexpr (std::is_same_v<Value, std::string>) {
-    if (text.empty()) throw InputError(fmt::format("{}: the {} is empty", option.spelling, option.placeholder));
-    target = text;
-  } else if (const auto number = parse_number<Value>(text)) {
-    target = *number;
-  } else {
-    const std::string kind = std::is_integral_v<Value>
-                                 ? fmt::format("a whole number from 0 to {}", std::numeric_limits<Value>::max())
-                                 : "a number";
-    throw InputError(fmt::format("{} takes {}, not \"{}\"", option.spelling, kind, text));
-  }
-}
+/// What the arguments turned out to hold.
+struct Invocation {
+  const Command* command = nullptr;
+  std::set<std::string> keys;  ///< Of the options that were given.
+  std::string config;
+};
 
-void add_option(CLI::App& app, const Option& option, bool* target) {
-  app.add_flag_callback(option.spelling, [target] { *target = true; }, option.help)->disable_flag_override();
-}
-
-void add_option(CLI::App& app, const Option& option, std::vector<std::string>* target) {
-  const auto store = [&option, target](const std::vector<std::string>& texts) {
-    for (const std::string& text : texts) assign(option, text, target->emplace_back());
+void add_option(CLI::App& app, const Option& option, Invocation& invocation) {
+  const auto store = [&](const std::string& text) {
+    assign(option, option.spelling, text);
+    invocation.keys.insert(key_of(option));
   };
+  if (is_flag(option)) {
+    app.add_flag(option.spelling, option.help)->each(store);
+    return;
+  }
+  const std::string usual = default_of(option);
+  const std::string help = usual.empty() ? option.help : fmt::format("{} [{}]", option.help, usual);
+  const auto store_all = [store](const std::vector<std::string>& texts) { std::ranges::for_each(texts, store); };
   // A named option takes one value each time, or it would swallow the layout's name.
-  app.add_option_function<std::vector<std::string>>(option.spelling, store, option.help)
-      ->type_name(option.placeholder)
-      ->allow_extra_args(!option.spelling.starts_with('-'))
-      ->required(option.required);
-}
-
-template <typename Value>
-void add_option(CLI::App& app, const Option& option, Value* target) {
-  const auto store = [&option, target](const std::string& text) { assign(option, text, *target); };
-  const std::string help = *target == Value{} ? option.help : fmt::format("{} [{}]", option.help, *target);
-  app.add_option_function<std::string>(option.spelling, store, help)
-      ->type_name(option.placeholder)
-      ->required(option.required);
+  CLI::Option* added = is_list(option)
+                           ? app.add_option_function<std::vector<std::string>>(option.spelling, store_all, help)
+                                 ->allow_extra_args(is_positional(option))
+                           : app.add_option_function<std::string>(option.spelling, store, help);
+  added->type_name(option.placeholder)->required(option.required);
 }
 
 CLI::App* find_command(CLI::App& parent, const std::string& name) {
@@ -66,8 +55,7 @@ CLI::App* find_command(CLI::App& parent, const std::string& name) {
   return found.empty() ? nullptr : found.front();
 }
 
-/// Sets `chosen` if the command line turns out to name `command`.
-void add_command(CLI::App& root, const Command& command, const Command*& chosen) {
+void add_command(CLI::App& root, const Command& command, Invocation& invocation) {
   const size_t space = command.name.find(' ');
   CLI::App* parent = space == std::string::npos ? &root : find_command(root, command.name.substr(0, space));
   CLI::App* app = parent->add_subcommand(command.name.substr(space + 1), command.help);
@@ -75,10 +63,32 @@ void add_command(CLI::App& root, const Command& command, const Command*& chosen)
     app->require_subcommand(1);
     return;
   }
-  for (const Option& option : command.options) {
-    std::visit([&](auto* target) { add_option(*app, option, target); }, option.target);
+  for (const Option& option : command.options) add_option(*app, option, invocation);
+  app->callback([&] { invocation.command = &command; });
+}
+
+bool takes_settings(const Command& command) {
+  return std::ranges::count(command.options, "data", key_of) > 0;
+}
+
+/// Fills in what the arguments left open from the environment and the TOML file, and runs the command.
+int run_with_settings(const Program& program, const Invocation& invocation) {
+  const Command& command = *invocation.command;
+  Settings settings = read_settings(settable_options(program), invocation.config);
+  std::erase_if(settings, [&](const auto& setting) {
+    const std::string& key = setting.first;
+    const bool applies = command.name == program.default_command || std::ranges::count(program.shared_keys, key) > 0;
+    return !applies || invocation.keys.contains(key) || std::ranges::count(command.options, key, key_of) == 0;
+  });
+  for (const auto& [key, setting] : settings) {
+    const Option& option = *std::ranges::find(command.options, key, key_of);
+    for (const std::string& text : setting.texts) assign(option, setting.origin, text);
   }
-  app->callback([&] { chosen = &command; });
+  try {
+    return command.run();
+  } catch (const InputError& error) {
+    throw InputError(with_origins(error.what(), settings));
+  }
 }
 
 void supply_default_command(CLI::App& root, const Program& program, std::vector<std::string>& arguments) {
@@ -94,12 +104,21 @@ void supply_default_command(CLI::App& root, const Program& program, std::vector<
   arguments.insert(arguments.begin(), program.default_command);
 }
 
-int parse_and_run(const Program& program, std::vector<std::string> arguments) {
+int parse_and_run(Program program, std::vector<std::string> arguments) {
+  Invocation invocation;
+  if (!program.default_command.empty()) program.commands.push_back(generate_command(program));
+  for (Command& command : program.commands) {
+    if (!takes_settings(command)) continue;
+    command.options.push_back(
+        {"--config", "FILE", "The server's TOML file; by default $DIECAST_CONFIG", &invocation.config});
+  }
+
   CLI::App root(program.help, program.name);
   root.set_version_flag("--version", program.name + " " DIECAST_VERSION);
   root.require_subcommand(1);
-  const Command* chosen = nullptr;
-  for (const Command& command : program.commands) add_command(root, command, chosen);
+  for (const Command& command : program.commands) add_command(root, command, invocation);
+  if (!program.default_command.empty())
+    find_command(root, program.default_command)->footer(std::string(kAboutSettings));
 
   supply_default_command(root, program, arguments);
   std::ranges::reverse(arguments);  // CLI11 takes them last first.
@@ -115,10 +134,16 @@ int parse_and_run(const Program& program, std::vector<std::string> arguments) {
     }
     throw InputError(fmt::format("{}; see {} --help", error.what(), command));
   }
-  return chosen->run();
+  return takes_settings(*invocation.command) ? run_with_settings(program, invocation) : invocation.command->run();
 }
 
 }  // namespace
+
+std::vector<Option> settable_options(const Program& program) {
+  std::vector<Option> options = std::ranges::find(program.commands, program.default_command, &Command::name)->options;
+  std::erase_if(options, [](const Option& option) { return key_of(option) == "config"; });
+  return options;
+}
 
 void run_program(const Program& program, int argc, char** argv) {
   const auto fail = [&](std::string_view message) {

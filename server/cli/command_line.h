@@ -8,8 +8,13 @@ struct Program {
   std::string name;
   std::string help;
   std::vector<Command> commands;  ///< One without `run` heads a group, and comes before those in it.
-  std::string default_command;    ///< For arguments that name none. May be empty.
+  /// For arguments that name none. May be empty. Its options can also be set in the environment and a TOML file.
+  std::string default_command;
+  std::vector<std::string> shared_keys;  ///< Those settings that the other commands with a `--data` heed too.
 };
+
+/// Those that the environment and the TOML file can set.
+std::vector<Option> settable_options(const Program& program);
 
 /// Runs the command that the arguments name, and ends the process with its status. Any error becomes one line on
 /// standard error and status 2. No destructor runs, since the kernel frees a chip far sooner than they would.

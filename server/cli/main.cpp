@@ -19,6 +19,7 @@ int main(int argc, char** argv) {
                             {"bench", "Measure speed: bench render, bench stream"},
                             bench_render_command(),
                             bench_stream_command()},
-               .default_command = "serve"},
+               .default_command = "serve",
+               .shared_keys = {"data", "database", "public-url"}},
               argc, argv);
 }

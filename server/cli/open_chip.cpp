@@ -123,8 +123,8 @@ std::vector<Option> reading_options(ChipOptions& options, bool file_required) {
 
 std::vector<Option> chip_options(ChipOptions& options, bool file_required) {
   std::vector<Option> all = reading_options(options, file_required);
-  all.insert(all.begin() + 1,
-             {"--device", "KIND", "auto (a GPU, else the CPU), gpu, cpu, or vulkan (software too)", &options.device});
+  all.insert(all.begin() + 1, {"--device", "auto|gpu|cpu|vulkan",
+                               "auto takes a GPU, else the CPU; vulkan takes software too", &options.device});
   return all;
 }
 

@@ -53,7 +53,7 @@ std::vector<Option> serve_options(ServeOptions& options) {
           {"--public-url", "URL", "The only address that browsers use, if a proxy is in front", &options.public_url},
 
           {"--markers", "FILE", "DRC results to show, as .lyrdb or Calibre ASCII. May be repeated", &options.markers},
-          {"--compare", "OLD",
+          {"--compare", "FILE|DIR",
            "A layout: the link opens on what has changed since. Or a folder of layouts that owners may compare with",
            &options.compare},
           {"--max-viewers", "N", "Turn away further viewers of a layout", &options.max_viewers},

@@ -7,14 +7,15 @@
 
 namespace diecast {
 
-CommandOutcome diecast(Arguments arguments, const char* output) {
+CommandOutcome diecast(Arguments arguments, const char* output, Arguments variables) {
   arguments.insert(arguments.begin(), fs::read_symlink("/proc/self/exe").replace_filename("diecast"));
   std::vector<char*> argv;
   for (std::string& argument : arguments) argv.push_back(argument.data());
   argv.push_back(nullptr);
-  std::string no_drivers = "VK_ICD_FILENAMES=/dev/null";
-  std::string home = "HOME=" + fs::current_path().string();
-  char* environment[] = {no_drivers.data(), home.data(), nullptr};
+  variables.insert(variables.end(), {"VK_ICD_FILENAMES=/dev/null", "HOME=" + fs::current_path().string()});
+  std::vector<char*> environment;
+  for (std::string& variable : variables) environment.push_back(variable.data());
+  environment.push_back(nullptr);
 
   posix_spawn_file_actions_t files;
   posix_spawn_file_actions_init(&files);
@@ -22,7 +23,7 @@ CommandOutcome diecast(Arguments arguments, const char* output) {
   posix_spawn_file_actions_addopen(&files, STDERR_FILENO, "stderr", O_WRONLY | O_CREAT | O_TRUNC, 0600);
   pid_t child = 0;
   int status = -1;
-  if (posix_spawn(&child, argv[0], &files, nullptr, argv.data(), environment) == 0) waitpid(child, &status, 0);
+  if (posix_spawn(&child, argv[0], &files, nullptr, argv.data(), environment.data()) == 0) waitpid(child, &status, 0);
   posix_spawn_file_actions_destroy(&files);
   CommandOutcome outcome{WIFEXITED(status) ? WEXITSTATUS(status) : -1, contents_of("stdout"), contents_of("stderr")};
   fs::remove("stdout");
@@ -35,8 +36,8 @@ std::string succeeds(const Arguments& arguments) {
   return outcome.out;
 }
 
-testing::AssertionResult refuses(const Arguments& arguments, const std::string& cause) {
-  const auto [status, out, err] = diecast(arguments);
+testing::AssertionResult refuses(const Arguments& arguments, const std::string& cause, const Arguments& variables) {
+  const auto [status, out, err] = diecast(arguments, "stdout", variables);
   const size_t last_line = err.rfind('\n', err.size() - 2) + 1;
   if (status == 2 && out.empty() && err.find("diecast: ") == last_line && err.find(cause, last_line) != err.npos) {
     return testing::AssertionSuccess();

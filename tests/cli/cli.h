@@ -19,12 +19,12 @@ struct CommandOutcome {
 };
 
 /// Runs the real program, which lies beside this one. Vulkan finds no driver, so no result depends on the machine.
-CommandOutcome diecast(Arguments arguments, const char* output = "stdout");
+CommandOutcome diecast(Arguments arguments, const char* output = "stdout", Arguments variables = {});
 
 std::string succeeds(const Arguments& arguments);
 
 /// Status 2, no result, and one line of error that holds `cause`. Only lines of the log may come before it.
-testing::AssertionResult refuses(const Arguments& arguments, const std::string& cause);
+testing::AssertionResult refuses(const Arguments& arguments, const std::string& cause, const Arguments& variables = {});
 
 /// Two top cells. The larger spans -8,-4 to 8,4 um: layer 1 fills its left half, and layer 2 has 100 small squares in
 /// its upper right corner.
