@@ -1,6 +1,5 @@
 #pragma once
 
-#include <chrono>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -10,6 +9,7 @@
 namespace diecast {
 
 class Site;
+struct HttpRequest;
 
 /// One who looks at a layout, as `wire::Person` has it.
 struct Occupant {
@@ -30,10 +30,12 @@ struct Occupied {
 /// viewers away to connect again when the proxy has begun to route their layout elsewhere. Thread-safe.
 class Occupancy {
 public:
-  /// Adds to the site's hooks, so it must last for as long as the site answers, and no longer than its rooms.
-  /// `period` is how often it asks the database, and the unit of all its patience.
-  explicit Occupancy(Site& site, std::chrono::milliseconds period = std::chrono::seconds(1));
+  /// A server of one file leaves the database alone until a proxy has routed a request to it.
+  explicit Occupancy(Site& site);
   ~Occupancy();
+
+  /// Every request passes through here.
+  void note(const HttpRequest& request);
 
   /// By layout id. Never waits for the database: this server's part is of this moment, and the others' a second or two
   /// old. It may name layouts that this server does not show.
@@ -43,5 +45,8 @@ private:
   struct State;
   std::unique_ptr<State> state_;
 };
+
+/// One that the site keeps.
+std::shared_ptr<const Occupancy> add_occupancy(Site& site);
 
 }  // namespace diecast

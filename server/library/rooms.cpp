@@ -228,6 +228,13 @@ std::shared_ptr<Lobby> Rooms::open(const std::string& layout_id) {
   return state.use(state.tenants[layout_id] = std::move(tenant));
 }
 
+void Rooms::close_if_idle(const std::string& layout_id) {
+  if (!state_->catalogue.is_library()) return;
+  const std::scoped_lock lock(state_->mutex);
+  const auto found = state_->tenants.find(layout_id);
+  if (found != state_->tenants.end() && found->second->users == 0) state_->retire(found);
+}
+
 bool Rooms::is_open(const std::string& layout_id) const {
   const std::scoped_lock lock(state_->mutex);
   return state_->tenants.contains(layout_id);

@@ -180,10 +180,12 @@ private:
 
       HttpResponse response;
       const std::function<void()> respond = [&] { response = harbour_.service->respond(request); };
-      if (right_scheme) {
-        co_await off_thread(respond);
-      } else {
+      if (!right_scheme) {
         response = text_response(400, "This server uses TLS: begin its address with https://");
+      } else if (harbour_.service->is_quick(request)) {
+        respond();
+      } else {
+        co_await off_thread(respond);
       }
       if (response.status == 101) {
         co_await converse(message, request);

@@ -18,6 +18,8 @@ public:
   virtual ~Service() = default;
   /// Runs on one of several worker threads. To a request for an upgrade, status 101 accepts it.
   virtual HttpResponse respond(const HttpRequest& request) = 0;
+  /// Whether `respond` cannot block for it. It then runs on the network thread, however busy the workers are.
+  [[nodiscard]] virtual bool is_quick(const HttpRequest& /*request*/) const { return false; }
   /// Follows an accepted upgrade, on the network thread.
   virtual std::unique_ptr<Conversation> converse(const HttpRequest& request, std::shared_ptr<Peer> peer) = 0;
 };

@@ -97,6 +97,12 @@ HttpResponse Site::respond(const HttpRequest& request) {
   return response;
 }
 
+/// A proxy cuts off all the viewers of a server that is slow to answer these.
+bool Site::is_quick(const HttpRequest& request) const {
+  const std::string path = request.path();
+  return path.ends_with("/healthz") || path.ends_with("/readyz");
+}
+
 std::unique_ptr<Conversation> Site::converse(const HttpRequest& request, std::shared_ptr<Peer> peer) {
   return meet_at_doorstep(*this, request.parameter("layout"), applicant_of(request), std::move(peer));
 }
@@ -109,6 +115,7 @@ Applicant Site::applicant_of(const HttpRequest& request) const {
 }
 
 HttpResponse Site::route(const HttpRequest& request, std::string& route_path) const {
+  if (on_request) on_request(request);
   // A proxy may pass on the prefix of the public address, or take it off.
   std::string path = request.path();
   const std::string prefix = public_address_ ? public_address_->path() : "/";

@@ -41,6 +41,7 @@ public:
   [[nodiscard]] const std::vector<Route>& routes() const { return routes_; }
 
   HttpResponse respond(const HttpRequest& request) override;
+  [[nodiscard]] bool is_quick(const HttpRequest& request) const override;
   std::unique_ptr<Conversation> converse(const HttpRequest& request, std::shared_ptr<Peer> peer) override;
 
   Access& access;
@@ -48,6 +49,8 @@ public:
   Rooms& rooms;
   const Options options;
 
+  /// Sees each request first. Must not block. May throw `HttpError`.
+  std::function<void(const HttpRequest&)> on_request;
   /// Adds what a proxy vouches for. Must not block. May throw `HttpError`.
   std::function<void(const HttpRequest&, Applicant&)> identify;
   /// Each says why the server should get no new viewers, or nothing. They must not block.

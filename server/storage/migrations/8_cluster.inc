@@ -1,0 +1,1 @@
+"CREATE TABLE occupancy (server TEXT PRIMARY KEY, beat BIGINT NOT NULL, edition BIGINT NOT NULL, rooms TEXT NOT NULL)",
