@@ -1,13 +1,9 @@
 #include "server/access/access.h"
 
 #include <soci/soci.h>
-#include <sys/utsname.h>
-#include <unistd.h>
-
-#include <cerrno>
-#include <csignal>
 
 #include "layout/text.h"
+#include "server/access/holdings.h"
 #include "server/access/token.h"
 
 namespace diecast {
@@ -17,6 +13,8 @@ using soci::into;
 using soci::session;
 using soci::use;
 
+constexpr const char* kUnknownCode = "That link has expired, or is for another layout.";
+
 /// Empty if there is none.
 std::string person_with(session& sql, const std::string& credential) {
   const std::string hash = hash_of_token(credential);
@@ -25,13 +23,24 @@ std::string person_with(session& sql, const std::string& credential) {
   return sql.got_data() ? person : "";
 }
 
-std::string enrol(session& sql, const std::string& credential, const std::string& user_agent) {
-  std::string person = random_token(6);
+void enrol(session& sql, const std::string& person, const std::string& credential, const std::string& user_agent) {
   const std::string hash = hash_of_token(credential);
   const std::string agent = displayable(user_agent.substr(0, 200));
   const long long now = unix_now_s();
-  sql << "INSERT INTO browsers VALUES (:person, :hash, :now, :agent)", use(person), use(hash), use(now), use(agent);
-  return person;
+  sql << "INSERT INTO browsers VALUES (:person, :hash, :now, :agent) ON CONFLICT DO NOTHING", use(person), use(hash),
+      use(now), use(agent);
+}
+
+bool makes_owners(session& sql, const std::string& code_hash, const std::string& layout_id) {
+  const long long now = unix_now_s();
+  long long count = 0;
+  if (layout_id.empty()) {
+    sql << "SELECT COUNT(*) FROM place_codes WHERE hash = :hash AND expires > :now", into(count), use(code_hash), use(now);
+  } else {
+    sql << "SELECT COUNT(*) FROM codes WHERE hash = :hash AND layout = :layout AND expires > :now", into(count),
+        use(code_hash), use(layout_id), use(now);
+  }
+  return count > 0;
 }
 
 /// Why `person` cannot take up `link`, or nothing. An outdated link can be taken up, since it may yet be renewed.
@@ -41,20 +50,6 @@ std::string why_not(session& sql, const Link& link, const std::string& person) {
   sql << "SELECT COUNT(*) FROM guests WHERE link = :link AND person <> :person", into(others), use(link.id),
       use(person);
   return std::cmp_less(others, Access::kMaxGuests) ? "" : "Too many browsers have used this link. Ask for a new one.";
-}
-
-Passes passes_in(session& sql, const std::string& person, const std::string& layout_id) {
-  int owned = 0;
-  sql << "SELECT COUNT(*) FROM owners WHERE person = :person AND layout = :layout", into(owned), use(person),
-      use(layout_id);
-  return {person, owned > 0,
-          Links::select(sql, layout_id, "id IN (SELECT link FROM guests WHERE person = :value)", person)};
-}
-
-std::string host_name() {
-  utsname names{};
-  uname(&names);
-  return names.nodename;
 }
 
 }  // namespace
@@ -80,13 +75,23 @@ std::map<std::string, std::string> Access::layouts() {
   return paths;
 }
 
-std::vector<std::string> Access::owned_layouts(const std::string& person) {
-  std::vector<std::string> ids;
+std::optional<std::string> Access::path_of(const std::string& layout_id) {
+  std::optional<std::string> found;
   database_.read([&](session& sql) {
-    std::string id;
-    soci::statement rows = (sql.prepare << "SELECT layout FROM owners WHERE person = :person", into(id), use(person));
-    for (rows.execute(); rows.fetch();) ids.push_back(id);
+    std::string path;
+    sql << "SELECT path FROM layouts WHERE id = :id", into(path), use(layout_id);
+    if (sql.got_data()) found = path;
   });
+  return found;
+}
+
+std::vector<std::string> Access::owned_layouts(const Grant& grant) {
+  Holdings holdings = holdings_of(database_, std::set{grant.person})[grant.person];
+  holdings.standing = grant.standing;
+  std::vector<std::string> ids;
+  for (const auto& [id, path] : layouts()) {
+    if (holdings.role(id, path) == Role::kOwner) ids.push_back(id);
+  }
   return ids;
 }
 
@@ -102,45 +107,77 @@ std::string Access::make_code(const std::string& layout_id, std::chrono::seconds
   return code;
 }
 
-Access::Trade Access::trade(const std::string& code, const std::string& layout_id, const std::string& credential,
-                            const std::string& user_agent) {
-  const std::string code_hash = hash_of_token(code);
+std::string Access::make_library_code(const std::vector<std::string>& places, std::chrono::seconds life) {
+  std::string code = random_token();
+  const std::string hash = hash_of_token(code);
   const long long now = unix_now_s();
+  const long long expires = now + life.count();
+  database_.write([&](session& sql) {
+    sql << "DELETE FROM place_codes WHERE expires <= :now", use(now);
+    for (const std::string& place : places) {
+      sql << "INSERT INTO place_codes VALUES (:hash, :place, :expires) ON CONFLICT DO NOTHING", use(hash), use(place),
+          use(expires);
+    }
+  });
+  return code;
+}
+
+std::string Access::layout_of_code(const std::string& code) {
+  const std::string hash = hash_of_token(code);
+  std::string id;
+  database_.read([&](session& sql) {
+    sql << "SELECT layout FROM codes WHERE hash = :hash UNION SELECT layout FROM links WHERE hash = :again", into(id),
+        use(hash), use(hash);
+    if (!sql.got_data()) id.clear();
+  });
+  return id;
+}
+
+Access::Trade Access::trade(const std::string& code, const std::string& layout_id, const Applicant& applicant,
+                            const std::string& user_agent) {
+  const std::optional<Identity>& identity = applicant.identity;
+  if (applicant.must_sign_in && !identity) return {.refusal = "Sign in first, and then open the link again."};
+  const std::string code_hash = hash_of_token(code);
   Trade trade;
   database_.write([&](session& sql) {
-    std::string person = person_with(sql, credential);
-    int owner_codes = 0;
-    sql << "SELECT COUNT(*) FROM codes WHERE hash = :hash AND layout = :layout AND expires > :now", into(owner_codes),
-        use(code_hash), use(layout_id), use(now);
-    if (owner_codes == 0) {
+    trade = {};
+    std::string person = identity ? person_of(*identity) : person_with(sql, applicant.credential);
+    if (!makes_owners(sql, code_hash, layout_id)) {
       const std::vector<Link> links = Links::select(sql, layout_id, "hash = :value", code_hash);
-      trade.refusal =
-          links.empty() ? "That link has expired, or is for another layout." : why_not(sql, links[0], person);
+      trade.refusal = links.empty() ? kUnknownCode : why_not(sql, links[0], person);
       if (!trade.refusal.empty()) return;
       trade.link_id = links[0].id;
+    } else if (identity) {
+      // They would stay an owner after leaving the group that they were trusted for.
+      trade.refusal = "An owner's link opens nothing here: on this server, owners come from signing in.";
+      return;
     }
 
-    trade.credential = person.empty() ? random_token() : credential;
-    if (person.empty()) person = enrol(sql, trade.credential, user_agent);
-    if (trade.link_id.empty()) {
+    if (identity) {
+      enrol(sql, person, random_token(), "Signed in as " + identity->user);
+    } else if (person.empty()) {
+      person = random_token(6);
+      trade.credential = random_token();
+      enrol(sql, person, trade.credential, user_agent);
+    } else {
+      trade.credential = applicant.credential;
+    }
+
+    if (!trade.link_id.empty()) {
+      sql << "INSERT INTO guests VALUES (:person, :link) ON CONFLICT DO NOTHING", use(person), use(trade.link_id);
+    } else if (!layout_id.empty()) {
       sql << "INSERT INTO owners VALUES (:person, :layout) ON CONFLICT DO NOTHING", use(person), use(layout_id);
     } else {
-      sql << "INSERT INTO guests VALUES (:person, :link) ON CONFLICT DO NOTHING", use(person), use(trade.link_id);
+      sql << "INSERT INTO place_owners SELECT :person, place FROM place_codes WHERE hash = :hash ON CONFLICT DO NOTHING",
+          use(person), use(code_hash);
     }
   });
   return trade;
 }
 
 Passes Access::passes(const Applicant& applicant, const std::string& layout_id) {
-  Passes passes;
-  database_.read([&](session& sql) { passes = passes_in(sql, person_with(sql, applicant.credential), layout_id); });
-  return passes;
-}
-
-Passes Access::passes_of_person(const std::string& person, const std::string& layout_id) {
-  Passes passes;
-  database_.read([&](session& sql) { passes = passes_in(sql, person, layout_id); });
-  return passes;
+  const std::optional<std::string> path = path_of(layout_id);
+  return path ? holdings_of(database_, applicant).passes(layout_id, *path) : Passes();
 }
 
 std::vector<Access::Browser> Access::browsers() {
@@ -151,7 +188,8 @@ std::vector<Access::Browser> Access::browsers() {
     long long created = 0;
     std::string user_agent;
     soci::statement rows =
-        (sql.prepare << "SELECT person, (SELECT COUNT(*) FROM owners WHERE owners.person = browsers.person), created,"
+        (sql.prepare << "SELECT person, (SELECT COUNT(*) FROM owners WHERE owners.person = browsers.person)"
+                        " + (SELECT COUNT(*) FROM place_owners WHERE place_owners.person = browsers.person), created,"
                         " user_agent FROM browsers ORDER BY created",
          into(person), into(owned), into(created), into(user_agent));
     for (rows.execute(); rows.fetch();) all.push_back({person, owned > 0, created, user_agent});
@@ -177,45 +215,11 @@ bool Access::revoke_browser(const std::string& browser_id) {
 void Access::revoke_all() {
   database_.write([&](session& sql) {
     sql << "DELETE FROM codes";
+    sql << "DELETE FROM place_codes";
     sql << "DELETE FROM browsers";
+    sql << "UPDATE tokens SET revoked = 1";
     sql << "UPDATE links SET revoked = 1";
   });
-}
-
-void Access::announce(const std::string& url, const std::string& layout_id, const std::string& sha256) {
-  const std::string host = host_name();
-  const long long process = getpid();
-  database_.write([&](session& sql) {
-    // In a container, every run has the same process id.
-    sql << "DELETE FROM servers WHERE host = :host AND (url = :url OR process = :process)", use(host), use(url),
-        use(process);
-    sql << "INSERT INTO servers VALUES (:host, :url, :process, :layout, :sha)", use(host), use(url), use(process),
-        use(layout_id), use(sha256);
-  });
-}
-
-std::vector<Access::RunningServer> Access::running_servers() {
-  const std::string host = host_name();
-  std::vector<RunningServer> running;
-  database_.write([&](session& sql) {
-    RunningServer server;
-    long long process = 0;
-    std::vector<long long> ended;
-    soci::statement rows =
-        (sql.prepare << "SELECT url, layout, path, sha256, process FROM servers JOIN layouts ON id = layout"
-                        " WHERE host = :host ORDER BY url",
-         into(server.url), into(server.layout_id), into(server.path), into(server.sha256), into(process), use(host));
-    for (rows.execute(); rows.fetch();) {
-      if (kill(static_cast<pid_t>(process), 0) == 0 || errno == EPERM) {
-        running.push_back(server);
-      } else {
-        ended.push_back(process);
-      }
-    }
-    for (const long long& id : ended)
-      sql << "DELETE FROM servers WHERE host = :host AND process = :id", use(host), use(id);
-  });
-  return running;
 }
 
 }  // namespace diecast

@@ -6,11 +6,9 @@
 #include <vector>
 
 #include "server/access/sides.h"
+#include "server/access/standing.h"
 
 namespace diecast {
-
-/// Each may do all that those before it may. The numbers are those of the protocol.
-enum class Role : uint8_t { kViewer = 1, kReviewer, kOwner };
 
 /// The part of a layout that a link opens.
 struct Scope {
@@ -21,9 +19,12 @@ struct Scope {
   friend auto operator<=>(const Scope&, const Scope&) = default;
 };
 
-/// What one browser may do with one layout.
+/// What one person may do with one layout.
 struct Grant {
-  std::string person;  ///< Names the browser, across restarts. Not secret.
+  /// Who shares turns and allowances. A link's guests count as one, since a link can make any number of them.
+  [[nodiscard]] const std::string& party() const { return link_id.empty() ? person : link_id; }
+
+  std::string person;  ///< Names the browser, signed-in user or API token, across restarts. Not secret.
   Role role = Role::kViewer;
   Scope scope;
   std::string link_id;   ///< Of the link that gave it, if one did.
@@ -31,6 +32,7 @@ struct Grant {
   std::shared_ptr<CurrentSides> sides = std::make_shared<CurrentSides>();  ///< Shared by its copies.
   std::string user;     ///< Who has signed in, or a token's label. Empty for a browser that only holds links.
   std::string address;  ///< Where the request came from, for the audit log.
+  Standing standing;    ///< The person's, within what this server serves.
 };
 
 }  // namespace diecast

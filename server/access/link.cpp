@@ -25,13 +25,14 @@ Admission choose_pass(const Passes& passes, const std::string& wanted_link_id,
                       link.role);
   });
   const bool found = best != passes.links.end();
-  if (passes.owner && !(found && active(*best) && best->id == wanted_link_id)) {
-    return {Grant{passes.person, Role::kOwner}};
-  }
+  const auto beats = [&](Role role) {
+    return found && active(*best) && (best->id == wanted_link_id || (best->scope.whole() && best->role > role));
+  };
+  if (passes.role && !beats(*passes.role)) return {Grant{.person = passes.person, .role = *passes.role, .user = passes.user}};
   if (!found) return {};
   const Link::State state = best->state(shown_sha256);
   if (state != Link::State::kActive) return {std::nullopt, *best, state};
-  return {Grant{passes.person, best->role, best->scope, best->id, best->sha256}, *best};
+  return {Grant{.person = passes.person, .role = best->role, .scope = best->scope, .link_id = best->id, .revision = best->sha256, .user = passes.user}, *best};
 }
 
 }  // namespace diecast

@@ -17,6 +17,7 @@ inline int64_t unix_now_s() {
 struct Link {
   static constexpr int64_t kDayS = 24L * 60 * 60;
   static constexpr int64_t kUsualLifeS = 7 * kDayS;
+  static constexpr int64_t kRememberedS = 30 * kDayS;  ///< After it has expired.
 
   /// The numbers are those of the protocol.
   enum class State : uint8_t { kActive = 1, kOutdated, kExpired, kRevoked };
@@ -37,17 +38,18 @@ struct Link {
 /// Why a link in this state opens nothing, for its holder. Short enough for a close frame.
 const char* why_closed(Link::State state);
 
-/// All that one browser holds for one layout.
+/// All that one person holds for one layout.
 struct Passes {
   std::string person;
-  bool owner = false;
-  std::vector<Link> links;  ///< In every state, newest first.
+  std::string user;
+  std::optional<Role> role;  ///< What they have without a link.
+  std::vector<Link> links;   ///< In every state, newest first.
 };
 
 /// The answer at the door.
 struct Admission {
   std::optional<Grant> grant;
-  /// The link that gave the grant, or without a grant the one that came nearest. Absent for an owner or a stranger.
+  /// The link that gave the grant, or without a grant the one that came nearest. Absent if there is neither.
   std::optional<Link> link;
   Link::State state = Link::State::kActive;  ///< Of that link.
 

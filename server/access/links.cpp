@@ -16,8 +16,6 @@ using soci::into;
 using soci::session;
 using soci::use;
 
-constexpr int64_t kRememberedS = 30 * Link::kDayS;
-
 void read_layers(const std::string& spelling, Scope& scope) {
   std::istringstream text(spelling);
   char separator = 0;
@@ -40,6 +38,34 @@ void check_limits(const Link& link) {
 bool changes_a_row(soci::statement update) {
   update.execute(true);
   return update.get_affected_rows() > 0;
+}
+
+/// `person` and `source` are SQL, whose values `rows` already has.
+std::vector<Links::Held> fetch(soci::statement& rows, const std::string& person, const std::string& source) {
+  Links::Held row;
+  Link& link = row.link;
+  std::string layers;
+  long long role = 0;
+  long long created = 0;
+  long long expires = 0;
+  long long revoked = 0;
+  for (std::string* text : {&row.person, &row.layout_id, &link.id, &link.label, &link.scope.cell, &layers, &link.sha256}) {
+    rows.exchange(into(*text));
+  }
+  for (long long* number : {&role, &created, &expires, &revoked}) rows.exchange(into(*number));
+  rows.alloc();
+  rows.prepare(fmt::format("SELECT {}, layout, id, label, cell, layers, sha256, role, created, expires, revoked FROM {}"
+                           " ORDER BY created DESC, id", person, source));
+  rows.define_and_bind();
+  std::vector<Links::Held> all;
+  for (rows.execute(); rows.fetch();) {
+    link.role = static_cast<Role>(role);
+    link.created_unix_s = created;
+    link.expires_unix_s = expires;
+    link.revoked = revoked != 0;
+    read_layers(layers, all.emplace_back(row).link.scope);
+  }
+  return all;
 }
 
 }  // namespace
@@ -67,7 +93,7 @@ Links::Made Links::make(const std::string& layout_id, Link link) {
   const long long created = link.created_unix_s;
   const long long expires = link.expires_unix_s;
   const long long now = unix_now_s();
-  const long long forgotten = now - kRememberedS;
+  const long long forgotten = now - Link::kRememberedS;
   database_.write([&](session& sql) {
     sql << "DELETE FROM links WHERE expires < :forgotten", use(forgotten);
     long long count = 0;
@@ -114,27 +140,17 @@ bool Links::renew(const std::string& layout_id, const std::string& link_id, cons
 
 std::vector<Link> Links::select(session& sql, const std::string& layout_id, const std::string& condition,
                                 const std::string& value) {
-  Link link;
-  std::string layers;
-  long long role = 0;
-  long long created = 0;
-  long long expires = 0;
-  long long revoked = 0;
-  soci::statement rows =
-      (sql.prepare << "SELECT id, label, role, cell, layers, sha256, created, expires, revoked FROM links"
-                      " WHERE layout = :layout AND "
-                   << condition << " ORDER BY created DESC, id",
-       into(link.id), into(link.label), into(role), into(link.scope.cell), into(layers), into(link.sha256),
-       into(created), into(expires), into(revoked), use(layout_id), use(value));
+  soci::statement rows(sql);
+  rows.exchange(use(layout_id));
+  rows.exchange(use(value));
   std::vector<Link> links;
-  for (rows.execute(); rows.fetch();) {
-    link.role = static_cast<Role>(role);
-    link.created_unix_s = created;
-    link.expires_unix_s = expires;
-    link.revoked = revoked != 0;
-    read_layers(layers, links.emplace_back(link).scope);
-  }
+  for (Held& row : fetch(rows, "''", "links WHERE layout = :layout AND " + condition)) links.push_back(std::move(row.link));
   return links;
+}
+
+std::vector<Links::Held> Links::held_by(session& sql, const std::string& persons) {
+  soci::statement rows(sql);
+  return fetch(rows, "person", "links JOIN guests ON link = id WHERE person IN " + persons);
 }
 
 }  // namespace diecast

@@ -17,6 +17,13 @@ public:
     std::string code;  ///< Only its hash is kept.
   };
 
+  /// A link that somebody has opened.
+  struct Held {
+    std::string person;
+    std::string layout_id;
+    Link link;
+  };
+
   explicit Links(Database& database) : database_(database) {}
 
   /// Stores `link` under a new id. Throws `std::invalid_argument`, with a sentence, if it is past a limit.
@@ -35,6 +42,9 @@ public:
   /// The layout's links, newest first, for which the SQL `condition` holds with `value` for its ":value".
   static std::vector<Link> select(soci::session& sql, const std::string& layout_id, const std::string& condition,
                                   const std::string& value);
+
+  /// Newest first. `persons` is a list in SQL.
+  static std::vector<Held> held_by(soci::session& sql, const std::string& persons);
 
 private:
   Database& database_;

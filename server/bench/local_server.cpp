@@ -9,7 +9,8 @@
 namespace diecast {
 namespace {
 
-Lobby::Options with_id(Lobby::Options options, Access& access) {
+Lobby::Options with_id(Lobby::Options options, Access& access, Catalogue& catalogue) {
+  options.catalogue = &catalogue;
   options.layout_id = access.layout_id({});
   return options;
 }
@@ -30,7 +31,7 @@ LocalServer::Folder::~Folder() {
 LocalServer::LocalServer(Options options)
     : access(data.path),
       catalogue(access, {.places = {""}}),
-      lobby(access, with_id(options.lobby, access)),
+      lobby(access, with_id(options.lobby, access, catalogue)),
       rooms(access, catalogue, lobby),
       site(access, catalogue, rooms, {.assets = options.assets, .public_url = options.public_url}),
       credential(access.trade(access.make_code(layout_id()), layout_id(), "", "").credential) {

@@ -76,12 +76,12 @@ struct Switchboard::State {
   struct LaneState {
     size_t threads = 0;
     std::condition_variable_any waiting;
-    std::map<std::string, uint64_t> last_turns;  ///< By link.
+    std::map<std::string, uint64_t> last_turns;  ///< By party.
     uint64_t turns = 0;
   };
 
-  /// Links take turns, the owners counting as one, and none gets the last of several threads. Owners are always
-  /// first at the store, so no guest can hold up their own revocation. Within a link, seats with no call running go
+  /// Parties take turns, and none gets the last of several threads. Owners are always
+  /// first at the store, so no guest can hold up their own revocation. Within a party, seats with no call running go
   /// first.
   std::list<OpenCall>::iterator next_in(Lane lane) {
     LaneState& state = lanes[lane];
@@ -94,11 +94,11 @@ struct Switchboard::State {
     for (auto call = calls.begin(); call != calls.end(); ++call) {
       if (call->running || call->route->lane != lane) continue;
       const Seat* seat = call->caller.seat.get();
-      const std::string& link = seat->grant.link_id;
-      const size_t taken = std::ranges::count(served, link, [](const Seat* other) { return other->grant.link_id; });
+      const std::string& party = seat->grant.party();
+      const size_t taken = std::ranges::count(served, party, [](const Seat* other) { return other->grant.party(); });
       if (taken > 0 && taken + 1 == state.threads) continue;
-      const bool owner_at_store = lane == Lane::kStore && link.empty();
-      const std::pair rank(owner_at_store ? 0 : state.last_turns[link], std::ranges::count(served, seat) != 0);
+      const bool owner_at_store = lane == Lane::kStore && seat->grant.role == Role::kOwner;
+      const std::pair rank(owner_at_store ? 0 : state.last_turns[party], std::ranges::count(served, seat) != 0);
       if (best != calls.end() && rank >= best_rank) continue;
       best = call;
       best_rank = rank;
@@ -113,7 +113,7 @@ struct Switchboard::State {
     LaneState& state = lanes[lane];
     while (state.waiting.wait(lock, stop, [&] { return (call = next_in(lane)) != calls.end(); })) {
       call->running = true;
-      state.last_turns[call->caller.seat->grant.link_id] = ++state.turns;
+      state.last_turns[call->caller.seat->grant.party()] = ++state.turns;
       lock.unlock();
       wire::Reply reply = answer(*call->route, call->caller, call->call);
       std::list<OpenCall> done;  // It may hold the last reference to a revision, which is slow to free.

@@ -146,7 +146,7 @@ void CompareDesk::check_room_for_another(const Grant& grant) const {
   for (const auto& [id, wish] : wishes_) {
     if (!wish.job || !wish.job->news.failure().empty()) continue;
     all.insert(wish.job.get());
-    if (wish.seat->grant.link_id == grant.link_id) of_link.insert(wish.job.get());
+    if (wish.seat->grant.party() == grant.party()) of_link.insert(wish.job.get());
   }
   if (grant.role == Role::kOwner ? all.size() >= kMaxComparisons
                                  : all.size() >= kMaxComparisons - kKeptForOwners || of_link.size() >= kMaxOfOneLink) {

@@ -19,7 +19,7 @@ struct Comparing::State {
         Sides::is_revision(request.side()) || std::ranges::count(finder.rights.links_with(request.side()), "") > 0;
     if (request.has_shared()) {
       // Being a guest of another layout is no right to pass it on.
-      if (!of_owners && std::ranges::count(room.access.owned_layouts(grant.person), request.side()) == 0) {
+      if (!of_owners && std::ranges::count(room.access.owned_layouts(grant), request.side()) == 0) {
         throw CallError(CallError::kForbidden, "Only an owner of the other layout can share it.");
       }
       const std::string& link_id = request.link_id();
@@ -80,10 +80,6 @@ Comparing::Comparing(Room& room, Residents& residents, const ChipOptions& readin
 }
 
 Comparing::~Comparing() = default;
-
-Sides Comparing::sides_of(const Grant& grant) const {
-  return state_->finder.rights.of(grant);
-}
 
 void Comparing::on_reload(const Revision& replaced, const Revision& next) {
   if (replaced.sha256.get() == next.sha256.get()) return;  // Only its styles have changed.

@@ -18,9 +18,6 @@ public:
             std::shared_ptr<MarkerDesk> markers, std::function<void()> on_shared);
   ~Comparing();
 
-  /// Waits for the disk, and throws `InputError`.
-  [[nodiscard]] Sides sides_of(const Grant& grant) const;
-
   /// Call it before `next` is shown to anybody, once its chip is a resident.
   void on_reload(const Revision& replaced, const Revision& next);
 

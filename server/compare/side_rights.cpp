@@ -2,7 +2,9 @@
 
 #include <soci/soci.h>
 
-#include "server/access/link.h"
+#include <algorithm>
+
+#include "server/access/holdings.h"
 #include "server/storage/saving.h"
 
 namespace diecast {
@@ -10,20 +12,31 @@ namespace diecast {
 using soci::into;
 using soci::use;
 
-Sides SideRights::of(const Grant& grant) const {
-  Sides sides{.every_revision = grant.role == Role::kOwner};
-  const long long now = unix_now_s();
-  database_.read([&](soci::session& sql) {
-    std::string id;
-    soci::statement rows =
-        (sql.prepare << "SELECT side FROM shared_sides WHERE layout = :layout AND link = :link"
-                        " UNION SELECT layout FROM owners WHERE person = :owner"
-                        " UNION SELECT layout FROM links JOIN guests ON link = id WHERE person = :guest"
-                        " AND cell = '' AND layers = '' AND sha256 = '' AND revoked = 0 AND expires > :now",
-         into(id), use(layout_id_), use(grant.link_id), use(grant.person), use(grant.person), use(now));
-    for (rows.execute(); rows.fetch();) sides.ids.insert(id);
-  });
+Sides sides_of(const Grant& grant, const Holdings& holdings, const SideRights::Shares& shares) {
+  Sides sides{.every_revision = grant.link_id.empty(), .ids = holdings.owned};
+  const auto shared = shares.find(grant.link_id);
+  if (shared != shares.end() && (!grant.link_id.empty() || grant.role == Role::kOwner)) {
+    sides.ids.insert(shared->second.begin(), shared->second.end());
+  }
+  const auto is_unlimited = [](const Link& link) {
+    return link.scope.whole() && link.sha256.empty() && link.state({}) == Link::State::kActive;
+  };
+  for (const auto& [layout_id, links] : holdings.links) {
+    if (std::ranges::any_of(links, is_unlimited)) sides.ids.insert(layout_id);
+  }
   return sides;
+}
+
+SideRights::Shares SideRights::shares() const {
+  Shares shares;
+  database_.read([&](soci::session& sql) {
+    std::string link;
+    std::string side;
+    soci::statement rows = (sql.prepare << "SELECT link, side FROM shared_sides WHERE layout = :layout", into(link),
+                            into(side), use(layout_id_));
+    for (rows.execute(); rows.fetch();) shares[link].insert(side);
+  });
+  return shares;
 }
 
 void SideRights::share(const std::string& side, const std::string& link_id, bool shared) const {
@@ -46,12 +59,9 @@ void SideRights::share_with_open_links(const std::string& sha256) const {
 
 std::vector<std::string> SideRights::links_with(const std::string& side) const {
   std::vector<std::string> ids;
-  database_.read([&](soci::session& sql) {
-    std::string id;
-    soci::statement rows = (sql.prepare << "SELECT link FROM shared_sides WHERE layout = :layout AND side = :side",
-                            into(id), use(layout_id_), use(side));
-    for (rows.execute(); rows.fetch();) ids.push_back(id);
-  });
+  for (const auto& [link_id, sides] : shares()) {
+    if (sides.contains(side)) ids.push_back(link_id);
+  }
   return ids;
 }
 

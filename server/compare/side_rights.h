@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <vector>
 
 #include "server/access/grant.h"
@@ -7,16 +8,18 @@
 
 namespace diecast {
 
+struct Holdings;
+
 /// Who may see one layout compared with what. Thread-safe, and blocks and throws as `Database` does.
 class SideRights {
 public:
   SideRights(Database& database, std::string layout_id) : database_(database), layout_id_(std::move(layout_id)) {}
 
-  /// The layouts that the browser owns or has an unlimited link to, and the sides that have been shared with its link.
-  /// An owner also has every earlier revision.
-  [[nodiscard]] Sides of(const Grant& grant) const;
+  /// The sides that have been shared with each link.
+  using Shares = std::map<std::string, std::set<std::string>>;
+  [[nodiscard]] Shares shares() const;
 
-  /// An empty `link_id` stands for the owners, here and in `links_with`. Throws `CallError`.
+  /// An empty `link_id` stands for the owners, here, in `Shares` and in `links_with`. Throws `CallError`.
   void share(const std::string& side, const std::string& link_id, bool shared) const;
 
   /// Lets the links that open a revision now, and will open the next, go on seeing it. A link that is made later has
@@ -29,5 +32,9 @@ private:
   Database& database_;
   const std::string layout_id_;
 };
+
+/// The layouts that the holder owns one by one or has an unlimited link to, and the sides that have been shared with
+/// their link, or with the owners. One who needs no link also has every earlier revision.
+Sides sides_of(const Grant& grant, const Holdings& holdings, const SideRights::Shares& shares);
 
 }  // namespace diecast

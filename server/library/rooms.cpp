@@ -44,7 +44,8 @@ struct Rooms::State {
                                                                    .residents = options.residents,
                                                                    .reading = chip,
                                                                    .compare_folder = options.compare_folder,
-                                                                   .in_library = catalogue.is_library()});
+                                                                   .in_library = catalogue.is_library(),
+.catalogue = &catalogue});
     Lobby& lobby = *tenant->lobby;
     const auto on_hashed = [this, &lobby](const std::string& sha256) {
       for (const auto& listener : rooms.on_hashed) listener(lobby, sha256);

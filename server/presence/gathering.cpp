@@ -34,7 +34,7 @@ bool same_needs(const Wishes& a, const Wishes& b) {
 Gathering::Gathering() : teller_([this](const std::stop_token& stop) { tell_everybody(stop); }) {}
 
 wire::Member Gathering::introduce(const std::shared_ptr<Seat>& seat, std::string_view name) {
-  seat->nameplate.rename(name);
+  if (seat->grant.user.empty()) seat->nameplate.rename(name);  // Who has signed in is named by the proxy.
   std::unique_lock lock(mutex_);
   const Moment now = change();
   if (!attendees_.contains(seat->id)) {

@@ -41,7 +41,7 @@ wire::ReportFile report(ReviewDesk& desk, MarkerDesk& markers, const Caller& cal
 
 /// A credential opens nothing that only another server serves, so the caller must own the other layout too.
 std::vector<StoredLayout> other_layouts_of(const Caller& caller, Room& room) {
-  const std::vector<std::string> owned = room.access.owned_layouts(caller.seat->grant.person);
+  const std::vector<std::string> owned = room.access.owned_layouts(caller.seat->grant);
   std::vector<StoredLayout> layouts = stored_layouts(room.access.database());
   std::erase_if(layouts, [&](const StoredLayout& layout) {
     return layout.id == room.layout_id || std::ranges::count(owned, layout.id) == 0;
@@ -73,8 +73,8 @@ wire::CarriedOver declare_next(Room& room, ReviewDesk& desk, const Caller& calle
 
 }  // namespace
 
-void add_review_routes(Room& room, const std::shared_ptr<MarkerDesk>& markers) {
-  const auto desk = std::make_shared<ReviewDesk>(room);
+std::shared_ptr<ReviewDesk> add_review_routes(Room& room, const std::shared_ptr<MarkerDesk>& markers) {
+  auto desk = std::make_shared<ReviewDesk>(room);
   room.on_leave.emplace_back([desk](const Seat& seat) { desk->forget(seat); });
   room.on_revision.emplace_back([desk](const auto& revision) { desk->on_revision(*revision); });
 
@@ -99,6 +99,7 @@ void add_review_routes(Room& room, const std::shared_ptr<MarkerDesk>& markers) {
                                      [desk, &room](const Caller& caller, const auto& request) {
                                        return declare_next(room, *desk, caller, request.earlier_layout());
                                      });
+  return desk;
 }
 
 }  // namespace diecast

@@ -5,9 +5,10 @@
 namespace diecast {
 
 class MarkerDesk;
+class ReviewDesk;
 class Room;
 
 /// Reports sum up `markers`.
-void add_review_routes(Room& room, const std::shared_ptr<MarkerDesk>& markers);
+std::shared_ptr<ReviewDesk> add_review_routes(Room& room, const std::shared_ptr<MarkerDesk>& markers);
 
 }  // namespace diecast

@@ -6,6 +6,8 @@
 #include "protocol/person.pb.h"
 #include "protocol/sharing.pb.h"
 #include "server/access/access.h"
+#include "server/access/audited_links.h"
+#include "server/access/holdings.h"
 #include "server/qr_code.h"
 #include "server/room/room.h"
 
@@ -36,12 +38,18 @@ void describe(const Link& link, const Revision& shown, wire::SharedLink& message
 
 wire::OwnAccess describe_access(Room& room, const Caller& caller) {
   const Grant& grant = caller.seat->grant;
-  const Passes passes = room.access.passes_of_person(grant.person, room.layout_id);
+  Holdings holdings = holdings_of(room.access.database(), std::set{grant.person})[grant.person];
+  holdings.standing = grant.standing;
+  const Passes passes = holdings.passes(room.layout_id, room.access.path_of(room.layout_id).value());
   wire::OwnAccess own;
   const auto terms_for = [&](const std::string& link_id) -> wire::AccessTerms& {
     return link_id == grant.link_id ? *own.mutable_in_use() : *own.add_others();
   };
-  if (passes.owner) terms_for("").set_role(wire::ROLE_OWNER);
+  // A role that a link beats cannot be chosen.
+  const std::optional<Grant> plain = choose_pass(passes, "", caller.revision->sha256_if_ready()).grant;
+  if (passes.role && (grant.link_id.empty() || (plain && plain->link_id.empty()))) {
+    terms_for("").set_role(static_cast<wire::Role>(*passes.role));
+  }
   for (const Link& link : passes.links) {
     if (link.state(caller.revision->sha256_if_ready()) == Link::State::kActive) describe(link, terms_for(link.id));
   }
@@ -51,6 +59,7 @@ wire::OwnAccess describe_access(Room& room, const Caller& caller) {
 wire::LinkList list_links(Room& room, const Caller& caller, const std::string& address) {
   wire::LinkList list;
   list.set_address(displayable(address));
+  list.set_sign_in(!caller.seat->grant.user.empty());
   for (const Link& link : room.access.links().of_layout(room.layout_id)) {
     describe(link, *caller.revision, *list.add_links());
   }
@@ -61,6 +70,8 @@ wire::LinkList list_links(Room& room, const Caller& caller, const std::string& a
     visitor.set_name(person.name());
     visitor.set_colour(person.colour());
     visitor.set_link_id(seat->grant.link_id);
+    visitor.set_role(static_cast<wire::Role>(seat->grant.role));
+    visitor.set_user(displayable(seat->grant.user));
     visitor.set_you(seat == caller.seat);
   }
   return list;
@@ -102,7 +113,7 @@ wire::MadeLink make_link(Room& room, const Caller& caller, const wire::MakeLinkR
   if (!request.every_revision()) link.sha256 = hash_seen(caller, request.revision());
   if (request.life_s() != 0) link.expires_unix_s = link.created_unix_s + request.life_s();
   try {
-    const Links::Made made = room.access.links().make(room.layout_id, link);
+    const Links::Made made = share_link(room.access, caller.seat->grant, room.layout_id, link);
     wire::MadeLink answer;
     describe(made.link, *caller.revision, *answer.mutable_link());
     answer.set_code(made.code);
@@ -138,12 +149,13 @@ void add_sharing_routes(Room& room, const std::string& address, const std::funct
   room.routes.add<wire::MakeLinkRequest>(Role::kOwner, Lane::kStore, std::bind_front(make_link, std::ref(room)));
   room.routes.add<wire::RevokeLinkRequest>(
       Role::kOwner, Lane::kStore, [&room, after_change](const Caller& caller, const wire::RevokeLinkRequest& request) {
-        return after_change(caller, room.access.links().revoke(room.layout_id, request.link_id()));
+        return after_change(caller, revoke_link(room.access, caller.seat->grant, room.layout_id, request.link_id()));
       });
   room.routes.add<wire::RenewLinkRequest>(
       Role::kOwner, Lane::kStore, [&room, after_change](const Caller& caller, const wire::RenewLinkRequest& request) {
         const std::string sha256 = hash_seen(caller, request.revision());
-        return after_change(caller, room.access.links().renew(room.layout_id, request.link_id(), sha256));
+        return after_change(caller,
+                            renew_link(room.access, caller.seat->grant, room.layout_id, request.link_id(), sha256));
       });
   room.routes.add<wire::QrCodeRequest>(Role::kOwner, Lane::kStore, make_qr_code);
 }

@@ -15,7 +15,7 @@
 
 namespace diecast {
 
-std::shared_ptr<MarkerDesk> add_features(Room& room) {
+Desks add_features(Room& room) {
   add_file_routes(room);
   add_query_routes(room);
   add_style_routes(room);
@@ -23,9 +23,8 @@ std::shared_ptr<MarkerDesk> add_features(Room& room) {
   add_net_routes(room);
   add_section_routes(room);
   add_presence_routes(room);
-  std::shared_ptr<MarkerDesk> markers = add_marker_routes(room);
-  add_review_routes(room, markers);
-  return markers;
+  const std::shared_ptr<MarkerDesk> markers = add_marker_routes(room);
+  return {markers, add_review_routes(room, markers)};
 }
 
 void add_site_features(Site& site) {

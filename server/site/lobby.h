@@ -17,10 +17,12 @@
 #include "server/reload/freshness.h"
 #include "server/room/room.h"
 #include "server/sharing/scoped_revisions.h"
+#include "server/site/features.h"
 #include "server/stream/studio.h"
 
 namespace diecast {
 
+class Catalogue;
 class Visit;
 
 /// The way into one layout's room, from before the layout has loaded. Admits visits, tells them how loading goes, shows
@@ -38,6 +40,7 @@ public:
     ChipOptions reading = {.device = "cpu"};  ///< How its file was opened, and so how others are, to compare with.
     std::string compare_folder;               ///< Its layouts are offered to owners. Empty for none.
     bool in_library = false;                  ///< It was found in a folder, and so are the marker files beside it.
+    Catalogue* catalogue = nullptr;           ///< All that the server shows. It must outlive the lobby.
   };
 
   /// `access` must outlive the lobby, and the lobby its conversations.
@@ -45,6 +48,7 @@ public:
 
   [[nodiscard]] const Options& options() const { return options_; }
   Room& room() { return room_; }
+  [[nodiscard]] const Desks& desks() const { return desks_; }
   Freshness& freshness() { return freshness_; }
   Residents& residents() { return residents_; }
   SideStore& other_sides() { return comparing_.store; }
@@ -54,6 +58,10 @@ public:
 
   /// The conversation's first message, the hello, brings the applicant's credential.
   std::unique_ptr<Conversation> converse(Applicant applicant, std::shared_ptr<Peer> peer);
+
+  /// Keeps the signed-in applicant's socket with that lease open for longer, or ends it if their roles have changed.
+  /// False if there is no such socket any more.
+  bool renew_lease(const Applicant& applicant);
 
   /// Sends everybody away, to connect again.
   void dismiss(const Refusal& refusal);
@@ -74,7 +82,8 @@ public:
 private:
   friend class Visit;
 
-  std::shared_ptr<MarkerDesk> furnish_room();
+  Desks furnish_room();
+  [[nodiscard]] size_t viewers() const;
   void swap_in(Revision revision);
   void admit(Visit& visit, const std::optional<Link>& link);
   void forget(Visit& visit);
@@ -84,15 +93,16 @@ private:
   void wake_housekeeper();
   void keep_house(const std::stop_token& stop);
   void recheck();
-  void recheck_sides();
 
   Access& access_;
   const Options options_;
+  const std::string path_;  // Canonical.
   std::atomic<uint32_t> last_seat_id_ = 0;
   Residents& residents_;
   std::unique_ptr<Studio> studio_;  // Constant once open.
 
-  std::mutex sides_mutex_;  // Keeps an older reading of the database from replacing a newer. Taken first.
+  std::mutex recheck_mutex_;  // Keeps an older reading of the database from replacing a newer. Taken first.
+  bool recheck_failed_ = false;
   std::mutex mutex_;
   std::map<Visit*, std::optional<Link>> visits_;  // Each with the link that let it in.
   std::string stage_ = "Opening";
@@ -105,6 +115,7 @@ private:
 
   Room room_;
   Freshness freshness_;
+  const Desks desks_;
   Comparing comparing_;
   ScopedRevisions scopes_;
   Switchboard switchboard_;

@@ -1,12 +1,30 @@
 #include "server/site/visit.h"
 
+#include <algorithm>
+
 #include "layout/text.h"
 #include "protocol/diecast.pb.h"
+#include "server/access/access.h"
+#include "server/access/api_tokens.h"
+#include "server/access/audit.h"
 #include "server/site/layout_info.h"
 #include "server/site/lobby.h"
 #include "server/styles/subject.h"
 
 namespace diecast {
+namespace {
+
+std::string fit_for_nameplate(const std::string& name) {
+  std::string text = displayable(name);
+  size_t characters = 0;
+  const auto is_too_many = [&](unsigned char byte) {
+    return (byte & 0xc0) != 0x80 && ++characters > Nameplate::kMaxCharacters;
+  };
+  text.erase(std::ranges::find_if(text, is_too_many), text.end());
+  return text;
+}
+
+}  // namespace
 
 Visit::Visit(Lobby& lobby, Applicant applicant, std::shared_ptr<Peer> peer)
     : lobby_(lobby), applicant_(std::move(applicant)), peer_(std::move(peer)) {}
@@ -74,11 +92,11 @@ void Visit::show(const std::shared_ptr<const Revision>& revision) {
     inbox_.set_layout(chip.layout.cells.size(), std::move(subject), revision->number, &seat_->highlights);
     if (before) stand_in_ = inbox_.wishes().subject;
     seat_->set_revision(revision);
-    seat_->screen.show(*lobby_.studio_, revision);
+    if (!is_script()) seat_->screen.show(*lobby_.studio_, revision);
   }
   peer_->probe();  // Answered before the first camera comes, so the first frame can suit the link.
   peer_->send_control(layout_message(*revision, seat_->grant));
-  if (!before) lobby_.room_.enter(seat_);
+  if (!before && !is_script()) lobby_.room_.enter(seat_);
   pass_on_wishes();
 }
 
@@ -109,7 +127,29 @@ void Visit::greet(const Inbox::Hello& hello) {
   const Admission admission = lobby_.check(applicant_);
   if (!admission.grant) throw Refusal(wire::CLOSE_CODE_UNAUTHORIZED, admission.why_not());
   seat_ = std::make_shared<Seat>(++lobby_.last_seat_id_, *admission.grant, peer_);
+  if (!grant().user.empty()) {
+    const Identity* identity = signed_in_as();
+    seat_->nameplate.rename(
+        fit_for_nameplate(identity != nullptr && !identity->name.empty() ? identity->name : grant().user));
+  }
   lobby_.admit(*this, admission.link);
+  if (!is_script()) audit(lobby_.access_.database(), grant(), Deed::kOpened, lobby_.options_.layout_id);
+}
+
+const Identity* Visit::signed_in_as() const {
+  return applicant_.identity && !applicant_.credential.starts_with(ApiTokens::kPrefix) ? &*applicant_.identity
+                                                                                       : nullptr;
+}
+
+bool Visit::lease_has_lapsed() const {
+  const Identity* identity = signed_in_as();
+  return identity != nullptr && !is_script() && std::chrono::steady_clock::now() - vouched_for_ > identity->lease_life;
+}
+
+bool Visit::renew_lease() {
+  if (turned_out_ || lease_has_lapsed()) return false;
+  vouched_for_ = std::chrono::steady_clock::now();
+  return true;
 }
 
 void Visit::pass_on_wishes() {

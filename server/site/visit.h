@@ -32,10 +32,22 @@ public:
   /// Ends the connection. Nothing that is sent afterwards arrives, and no call that has yet to start runs.
   void turn_out(const Refusal& refusal);
 
-  /// These three are for a visit that the lobby has admitted.
+  /// These four are for a visit that the lobby has admitted.
   [[nodiscard]] const Grant& grant() const { return seat_->grant; }
   [[nodiscard]] uint32_t seat_id() const { return seat_->id; }
   [[nodiscard]] bool seated() const { return seat_->revision() != nullptr; }
+  [[nodiscard]] const std::shared_ptr<Seat>& seat() const { return seat_; }
+
+  [[nodiscard]] bool is_script() const { return applicant_.script; }
+
+  /// Null unless it is the proxy's word that has let this visit in.
+  [[nodiscard]] const Identity* signed_in_as() const;
+
+  /// A signed-in page stays only while it renews its lease through the proxy. The lobby's lock guards the last two.
+  [[nodiscard]] const std::string& lease() const { return applicant_.lease; }
+  [[nodiscard]] bool lease_has_lapsed() const;
+  /// False if it is too late.
+  bool renew_lease();
 
 private:
   void greet(const Inbox::Hello& hello);
@@ -46,6 +58,7 @@ private:
   const std::shared_ptr<Peer> peer_;
   std::shared_ptr<Seat> seat_;  // Constant once admitted.
 
+  std::chrono::steady_clock::time_point vouched_for_ = std::chrono::steady_clock::now();
   std::atomic<bool> turned_out_ = false;
 
   std::mutex mutex_;

@@ -149,8 +149,8 @@ TEST(Access, ACredentialSurvivesARestartIsStoredHashedAndOpensOnlyItsLayouts) {
 
   access.emplace(data);
   EXPECT_EQ(access->layout_id(data / ".." / "alias.gds"), chip);
-  EXPECT_TRUE(access->passes({credential}, chip).owner);
-  EXPECT_FALSE(access->passes({credential}, other).owner);
+  EXPECT_EQ(access->passes({credential}, chip).role, Role::kOwner);
+  EXPECT_FALSE(access->passes({credential}, other).role);
   const std::string stored = contents_of(data / "diecast.sqlite");
   EXPECT_NE(stored.find(chip), std::string::npos);
   EXPECT_EQ(stored.find(credential), std::string::npos);
@@ -161,7 +161,7 @@ TEST(Access, ACredentialSurvivesARestartIsStoredHashedAndOpensOnlyItsLayouts) {
   EXPECT_EQ(browser.user_agent.find('\x1b'), std::string::npos);
   EXPECT_FALSE(access->revoke_browser("%"));
   EXPECT_TRUE(access->revoke_browser(browser.id));
-  EXPECT_FALSE(access->passes({credential}, chip).owner);
+  EXPECT_FALSE(access->passes({credential}, chip).role);
   access->revoke_all();
   EXPECT_EQ(access->trade(code, chip, "", "").credential, "");
 }

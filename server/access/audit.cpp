@@ -1,0 +1,135 @@
+#include <pwd.h>
+#include <soci/soci.h>
+#include <spdlog/spdlog.h>
+#include <unistd.h>
+
+#include <array>
+#include <chrono>
+
+#include "layout/error.h"
+#include "layout/text.h"
+#include "server/access/audit_log.h"
+#include "server/access/token.h"
+#include "server/calls/call_error.h"
+#include "server/cli/arguments.h"
+#include "server/storage/database.h"
+
+namespace diecast {
+namespace {
+
+using soci::into;
+using soci::session;
+using soci::use;
+
+constexpr long long kSecondUs = 1'000'000;
+constexpr std::array<const char*, 6> kDeedNames = {"opened", "shared", "revoked", "exported", "uploaded", "deleted"};
+
+std::string clipped(const std::string& text) {
+  constexpr size_t kMaxBytes = 1000;
+  return displayable(text.substr(0, kMaxBytes));
+}
+
+/// A page connects again after every hiccup, and that is no news.
+bool opened_lately(Database& database, const AuditRecord& record) {
+  const long long since = record.unix_us - 600 * kSecondUs;
+  long long count = 0;
+  database.read([&](session& sql) {
+    sql << "SELECT COUNT(*) FROM audit WHERE person = :person AND at_us > :since AND deed = :deed AND layout = :layout"
+           " AND role = :role AND link = :link AND address = :address",
+        into(count), use(record.person), use(since), use(record.deed), use(record.layout_id), use(record.role),
+        use(record.link_id), use(record.address);
+  });
+  return count > 0;
+}
+
+void store(Database& database, const AuditRecord& record) {
+  const long long at = record.unix_us;
+  const std::string id = random_token(8);
+  database.write([&](session& sql) {
+    std::string path;
+    sql << "SELECT path FROM layouts WHERE id = :id", into(path), use(record.layout_id);
+    const std::string shown = sql.got_data() ? displayable(path) : "";
+    sql << "INSERT INTO audit VALUES (:at, :id, :deed, :person, :who, :role, :link, :address, :layout, :path, :what)",
+        use(at), use(id), use(record.deed), use(record.person), use(record.user), use(record.role), use(record.link_id),
+        use(record.address), use(record.layout_id), use(shown), use(record.what);
+  });
+}
+
+}  // namespace
+
+const char* deed_name(Deed deed) {
+  return kDeedNames.at(static_cast<size_t>(deed));
+}
+
+std::optional<Deed> parse_deed(std::string_view name) {
+  for (size_t index = 0; index < kDeedNames.size(); ++index) {
+    if (lower_case(std::string(name)) == kDeedNames.at(index)) return static_cast<Deed>(index);
+  }
+  return std::nullopt;
+}
+
+void audit(Database& database, const Grant& who, Deed deed, const std::string& layout_id, const std::string& what) {
+  const auto now = std::chrono::system_clock::now().time_since_epoch();
+  const AuditRecord record{.unix_us = std::chrono::duration_cast<std::chrono::microseconds>(now).count(),
+                           .deed = deed_name(deed),
+                           .person = who.person,
+                           .user = clipped(who.user),
+                           .role = role_name(who.role),
+                           .link_id = who.link_id,
+                           .address = clipped(who.address),
+                           .layout_id = layout_id,
+                           .what = clipped(what)};
+  try {
+    if (deed != Deed::kOpened || !opened_lately(database, record)) store(database, record);
+  } catch (const InputError& error) {
+    spdlog::error("{}", displayable(error.what()));
+    if (deed != Deed::kOpened && deed != Deed::kRevoked) {
+      throw CallError(CallError::kUnavailable, "The server could not write its audit log, so it has not done that.");
+    }
+    spdlog::warn("Not in the audit log: {} {} from {} {} layout {} {}", record.person, in_quotes(record.user),
+                 record.address, record.deed, layout_id, record.what);
+  }
+}
+
+void read_audit(Database& database, int64_t since_unix_s, int64_t until_unix_s,
+                const std::function<void(const AuditRecord&)>& take) {
+  long long after_us = since_unix_s * kSecondUs;
+  std::string after_id;
+  const long long until_us = until_unix_s * kSecondUs;
+  std::vector<AuditRecord> batch;
+  do {
+    std::string id;
+    database.read([&](session& sql) {
+      batch.clear();
+      AuditRecord record;
+      long long at = 0;
+      soci::statement rows =
+          (sql.prepare << "SELECT at_us, id, deed, person, who, role, link, address, layout, path, what FROM audit"
+                          " WHERE (at_us, id) > (:after, :id) AND at_us < :until ORDER BY at_us, id LIMIT 5000",
+           into(at), into(id), into(record.deed), into(record.person), into(record.user), into(record.role),
+           into(record.link_id), into(record.address), into(record.layout_id), into(record.path), into(record.what),
+           use(after_us), use(after_id), use(until_us));
+      for (rows.execute(); rows.fetch();) batch.emplace_back(record).unix_us = at;
+    });
+    for (const AuditRecord& record : batch) take(record);
+    after_id = id;
+    if (!batch.empty()) after_us = batch.back().unix_us;
+  } while (!batch.empty());
+}
+
+void forget_audit(Database& database, int64_t before_unix_s) {
+  const long long before = before_unix_s * kSecondUs;
+  database.write([&](session& sql) { sql << "DELETE FROM audit WHERE at_us < :before", use(before); });
+}
+
+Grant operator_at_terminal() {
+  passwd entry{};
+  passwd* found = nullptr;
+  std::array<char, 4096> text{};
+  getpwuid_r(getuid(), &entry, text.data(), text.size(), &found);
+  return {.role = Role::kOwner,
+          .user = found != nullptr ? found->pw_name : fmt::format("uid {}", getuid()),
+          .address = "command line"};
+}
+
+}  // namespace diecast

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "server/access/audit.h"
+
+namespace diecast {
+
+/// Such as "opened".
+const char* deed_name(Deed deed);
+/// In any letter case.
+std::optional<Deed> parse_deed(std::string_view name);
+
+/// Its text is valid UTF-8 without control characters.
+struct AuditRecord {
+  int64_t unix_us = 0;
+  std::string deed;
+  std::string person;
+  std::string user;
+  std::string role;
+  std::string link_id;
+  std::string address;
+  std::string layout_id;
+  std::string path;  ///< The layout's, at the time.
+  std::string what;
+};
+
+/// Oldest first, from `since_unix_s` and before `until_unix_s`. They are read in batches, and `take` runs between those.
+/// This and the next block and throw as `Database` does.
+void read_audit(Database& database, int64_t since_unix_s, int64_t until_unix_s,
+                const std::function<void(const AuditRecord&)>& take);
+
+void forget_audit(Database& database, int64_t before_unix_s);
+
+/// Whoever runs this command, as the log knows them.
+Grant operator_at_terminal();
+
+}  // namespace diecast

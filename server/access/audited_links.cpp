@@ -1,0 +1,33 @@
+#include "server/access/audited_links.h"
+
+#include <algorithm>
+
+#include "server/access/audit.h"
+#include "server/access/link_words.h"
+
+namespace diecast {
+
+/// If the record fails, nobody learns the code.
+Links::Made share_link(Access& access, const Grant& who, const std::string& layout_id, const Link& link) {
+  Links::Made made = access.links().make(layout_id, link);
+  audit(access.database(), who, Deed::kShared, layout_id, describe_link(made.link));
+  return made;
+}
+
+bool renew_link(Access& access, const Grant& who, const std::string& layout_id, const std::string& link_id,
+                const std::string& sha256) {
+  const std::vector<Link> links = access.links().of_layout(layout_id);
+  const auto link = std::ranges::find(links, link_id, &Link::id);
+  if (link == links.end() || link->revoked) return false;
+  audit(access.database(), who, Deed::kShared, layout_id,
+        "link " + link_id + " renewed" + (link->sha256.empty() ? "" : " for revision " + sha256.substr(0, 12)));
+  return access.links().renew(layout_id, link_id, sha256);
+}
+
+bool revoke_link(Access& access, const Grant& who, const std::string& layout_id, const std::string& link_id) {
+  if (!access.links().revoke(layout_id, link_id)) return false;
+  audit(access.database(), who, Deed::kRevoked, layout_id, "link " + link_id);
+  return true;
+}
+
+}  // namespace diecast

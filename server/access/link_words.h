@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+
+#include "server/access/link.h"
+
+namespace diecast {
+
+/// Such as `revision 0123456789ab, cell adc  "Fab"`.
+std::string describe_terms(const Link& link);
+
+/// With its id, role and life too, for the audit log.
+std::string describe_link(const Link& link);
+
+/// The address of a link. In a library it names the layout, and otherwise `layout_id` is empty.
+std::string link_to(const std::string& url, const std::string& layout_id, const std::string& code);
+
+}  // namespace diecast
