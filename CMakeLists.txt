@@ -35,6 +35,7 @@ add_subdirectory(renderer)
 add_subdirectory(protocol)
 add_subdirectory(web-client)
 add_subdirectory(server)
+add_subdirectory(packaging)
 
 if(DIECAST_TESTS)
   enable_testing()
