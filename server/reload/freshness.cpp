@@ -34,6 +34,22 @@ bool Freshness::pinned() const {
   return pinned_;
 }
 
+void Freshness::set_handled(const FileVersion::Stamp& stamp) {
+  const std::scoped_lock lock(mutex_);
+  handled_ = stamp;
+}
+
+bool Freshness::is_behind(const std::filesystem::path& file) const {
+  const FileVersion now(file);
+  const std::scoped_lock lock(mutex_);
+  return handled_ && handled_ != now.stamp();
+}
+
+std::string Freshness::failure() const {
+  const std::scoped_lock lock(mutex_);
+  return state_ == State::kFailed ? detail_ : "";
+}
+
 void Freshness::tell(const Seat& seat) const {
   wire::Freshness event;
   event.set_state(static_cast<wire::Freshness::State>(state_));

@@ -2,7 +2,10 @@
 
 #include <cstdint>
 #include <mutex>
+#include <optional>
 #include <string>
+
+#include "server/reload/file_version.h"
 
 namespace diecast {
 
@@ -22,6 +25,13 @@ public:
   void set(State state, const std::string& detail = "", double fraction = 0);
   [[nodiscard]] bool pinned() const;
 
+  /// The layout's file was like this when the room last showed it, was pinned against it or failed to read it.
+  void set_handled(const FileVersion::Stamp& stamp);
+  /// Whether `file` has changed since. It looks at the disk.
+  [[nodiscard]] bool is_behind(const std::filesystem::path& file) const;
+  /// Why the last reload failed. Empty if it did not.
+  [[nodiscard]] std::string failure() const;
+
 private:
   void tell(const Seat& seat) const;
   void tell_all() const;
@@ -32,6 +42,7 @@ private:
   std::string detail_;
   double fraction_ = 0;
   bool pinned_ = false;
+  std::optional<FileVersion::Stamp> handled_;
 };
 
 }  // namespace diecast

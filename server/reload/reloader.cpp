@@ -39,6 +39,7 @@ void Reloader::open(const Progress& progress, const std::function<std::vector<En
   std::shared_ptr<const Chip> chip = lobby_.residents().open(options_.chip, progress);
   // Only if the path has led to one unchanged file all along are the bytes hashed those that were read.
   if (FileVersion(file).stamp() != stamps.layout) sha256 = known_hash("");
+  lobby_.freshness().set_handled(stamps.layout);
   lobby_.open(std::move(chip), sha256, encoders());
 
   watcher_ = std::jthread([this, sha256, stamps = std::move(stamps)](const std::stop_token& stop) {
@@ -86,6 +87,7 @@ void Reloader::watch(const std::stop_token& stop, Stamps handled) {
     if (alike < kLooksAtRest || (now == handled && !unpinned && outcome != Outcome::kOvertaken)) continue;
     handled = now;
     outcome = catch_up(now, stop);
+    if (outcome != Outcome::kOvertaken) lobby_.freshness().set_handled(now.layout);
   }
 }
 
