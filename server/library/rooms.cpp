@@ -4,11 +4,10 @@
 
 #include <algorithm>
 
-#include "layout/low_priority.h"
 #include "layout/text.h"
+#include "protocol/diecast.pb.h"
 #include "server/library/catalogue.h"
 #include "server/reload/reloader.h"
-#include "server/room/background.h"
 
 namespace diecast {
 namespace {
@@ -45,7 +44,7 @@ struct Rooms::State {
                                                                    .reading = chip,
                                                                    .compare_folder = options.compare_folder,
                                                                    .in_library = catalogue.is_library(),
-.catalogue = &catalogue});
+                                                                   .catalogue = &catalogue});
     Lobby& lobby = *tenant->lobby;
     const auto on_hashed = [this, &lobby](const std::string& sha256) {
       for (const auto& listener : rooms.on_hashed) listener(lobby, sha256);
@@ -65,12 +64,8 @@ struct Rooms::State {
     };
     const Clock::time_point start = Clock::now();
     if (catalogue.is_library()) spdlog::info("Opening {}", displayable(lobby.options().reading.file));
-    // Before anybody looks, this thread may yet start oneTBB's, which would inherit its priority.
-    if (std::ranges::any_of(rooms.lobbies(), [](const auto& other) { return !other->room().seats().empty(); })) {
-      lower_thread_priority();
-    }
     try {
-      in_background([&] { tenant.reloader->open(progress, [&] { return options.encoders.get(); }); });
+      tenant.reloader->open(progress, [&] { return options.encoders.get(); });
       const std::scoped_lock lock(mutex);
       tenant.state = Tenant::kOpen;
       ++counts.loaded;
@@ -227,6 +222,16 @@ std::shared_ptr<Lobby> Rooms::open(const std::string& layout_id) {
   std::shared_ptr<Tenant> tenant = state.make_tenant(*layout);
   lock.lock();
   return state.use(state.tenants[layout_id] = std::move(tenant));
+}
+
+void Rooms::close(const std::string& layout_id) {
+  std::unique_lock lock(state_->mutex);
+  const auto found = state_->tenants.find(layout_id);
+  if (found == state_->tenants.end()) return;
+  const std::shared_ptr<Lobby> lobby = found->second->lobby;
+  state_->retire(found);
+  lock.unlock();
+  lobby->dismiss({wire::CLOSE_CODE_UNKNOWN_LAYOUT, "This layout has been deleted."});
 }
 
 void Rooms::close_if_idle(const std::string& layout_id) {

@@ -53,6 +53,9 @@ public:
   /// the layout is not served. Only for an applicant who has been checked. Waits and throws as `Catalogue` does.
   std::shared_ptr<Lobby> open(const std::string& layout_id);
 
+  /// For a layout that has been deleted: it leaves, and its viewers are sent away.
+  void close(const std::string& layout_id);
+
   /// In a library, the layout leaves now unless it is in use.
   void close_if_idle(const std::string& layout_id);
 

@@ -6,7 +6,6 @@
 #include "layout/low_priority.h"
 #include "layout/text.h"
 #include "server/access/token.h"
-#include "server/room/background.h"
 
 namespace diecast {
 namespace {
@@ -147,7 +146,7 @@ std::shared_ptr<const Chip> Reloader::load(const std::stop_token& stop) {
     next_report = Clock::now() + kReportPeriod;
     lobby_.freshness().set(State::kLoading, std::string(stage), fraction);
   };
-  return in_background([&] { return lobby_.residents().open(options_.chip, report); });
+  return lobby_.residents().open(options_.chip, report);
 }
 
 std::string without_folders(std::string message, const ChipOptions& options) {

@@ -5,11 +5,14 @@
 #include <algorithm>
 #include <condition_variable>
 #include <fstream>
+#include <future>
 #include <limits>
 #include <list>
 #include <mutex>
 
+#include "layout/low_priority.h"
 #include "server/cli/arguments.h"
+#include "server/room/background.h"
 
 namespace diecast {
 namespace {
@@ -32,6 +35,16 @@ uint64_t available_bytes() {
 /// The model, the index that queries build over it, and the scene.
 uint64_t chip_bytes(const Chip& chip) {
   return layout_bytes(chip.layout) / 2 * 3 + chip.renderer->scene_bytes();
+}
+
+/// On a thread of its own, since a priority cannot be raised again, and threads inherit it.
+template <class Job>
+auto behind_pictures(const Job& job) {
+  const auto lowered = [&] {
+    lower_thread_priority();
+    return in_background(job);
+  };
+  return std::async(std::launch::async, lowered).get();
 }
 
 /// What real chips take, give or take a factor of two.
@@ -104,10 +117,21 @@ struct Residents::State {
     return all ? free : std::max(free / 2, std::min(free / 2, expected_bytes) * 2);
   }
 
+  /// Let go of it without the lock.
+  std::shared_ptr<Claim> claim(uint64_t bytes) {
+    const auto place = claims.insert(claims.end(), {bytes});
+    return {&*place, [this, place](Claim* /*claim*/) {
+              const std::scoped_lock lock(mutex);
+              claims.erase(place);
+              freed.notify_all();
+            }};
+  }
+
   bool claim_gpu(Claim& claim, uint64_t scene_bytes, uint64_t capacity_bytes, const Progress& progress) {
     if (options.max_gpu_mb != 0) capacity_bytes = std::min(capacity_bytes >> 20, options.max_gpu_mb) << 20;
-    if (scene_bytes > capacity_bytes) return false;
     std::unique_lock lock(mutex);
+    gpu_budget_bytes = capacity_bytes;
+    if (scene_bytes > capacity_bytes) return false;
     const auto fits = [&] { return sum(&Resident::gpu_bytes, &Claim::gpu_bytes) + scene_bytes <= capacity_bytes; };
     evict_until(lock, progress, fits);
     if (!fits()) return false;
@@ -122,6 +146,7 @@ struct Residents::State {
   std::optional<Device> device;  ///< Opened for the first chip, and again after it has been lost.
   std::vector<Resident> residents;
   std::list<Claim> claims;
+  uint64_t gpu_budget_bytes = 0;
 };
 
 Residents::Residents() : Residents(Options()) {}
@@ -142,20 +167,19 @@ std::shared_ptr<const Chip> Residents::admit(uint64_t expected_bytes, const Prog
     std::unique_lock lock(state.mutex);
     bool all = false;
     const uint64_t bytes = state.make_room(lock, expected_bytes, progress, all);
-    // With one room, a load takes all that is free, and must not keep a link's small part from being made meanwhile.
-    const auto claim = state.claims.insert(state.claims.end(), {state.evict ? bytes : 0});
-    const std::shared_ptr<void> release(nullptr, [&](void*) {
-      const std::scoped_lock again(state.mutex);
-      state.claims.erase(claim);
-      state.freed.notify_all();
-    });
     if (!state.device) state.device.emplace(Device::Options{.choice = state.options.device});
-    const SharedDevice shared{*state.device, [&](uint64_t scene_bytes, uint64_t capacity_bytes) {
-                                return state.claim_gpu(*claim, scene_bytes, capacity_bytes, progress);
-                              }};
+    const Device device = *state.device;
+    // With one room, a load takes all that is free, and must not keep a link's small part from being made meanwhile.
+    const std::shared_ptr<State::Claim> claim = state.claim(state.evict ? bytes : 0);
+    const bool first = state.residents.empty();
     lock.unlock();
+    const auto make_gpu_room = [&](uint64_t scene_bytes, uint64_t capacity_bytes) {
+      return state.claim_gpu(*claim, scene_bytes, capacity_bytes, progress);
+    };
+    const auto build = [&] { return make(state.limits_within(bytes), {device, make_gpu_room}); };
     try {
-      std::shared_ptr<const Chip> chip = make(state.limits_within(bytes), shared);
+      // The first chip starts oneTBB's threads, which would inherit a low priority.
+      std::shared_ptr<const Chip> chip = first ? build() : behind_pictures(build);
       add(chip);
       return chip;
     } catch (const std::exception& error) {
@@ -163,6 +187,14 @@ std::shared_ptr<const Chip> Residents::admit(uint64_t expected_bytes, const Prog
       if (all || !is_for_want_of_memory(error)) throw;
     }
   }
+}
+
+void Residents::lend(uint64_t most_bytes, const std::function<void(const Limits&)>& job) {
+  std::unique_lock lock(state_->mutex);
+  const std::shared_ptr<State::Claim> claim = state_->claim(std::min(most_bytes, state_->free_bytes() / 2));
+  lock.unlock();
+  job(state_->limits_within(claim->bytes));
+  malloc_trim(0);
 }
 
 std::shared_ptr<const Chip> Residents::open(ChipOptions options, const Progress& progress) {
@@ -210,7 +242,7 @@ Limits Residents::limits_for_another() {
 Residents::Usage Residents::usage() const {
   const std::scoped_lock lock(state_->mutex);
   return {state_->sum(&State::Resident::bytes, nullptr), memory_limit_bytes(state_->options.limits),
-          state_->sum(&State::Resident::gpu_bytes, nullptr)};
+          state_->sum(&State::Resident::gpu_bytes, nullptr), state_->gpu_budget_bytes};
 }
 
 }  // namespace diecast

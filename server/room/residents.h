@@ -21,6 +21,7 @@ public:
     uint64_t host_bytes = 0;
     uint64_t host_budget_bytes = 0;
     uint64_t gpu_bytes = 0;
+    uint64_t gpu_budget_bytes = 0;  ///< 0 until a GPU has been opened.
   };
 
   using Make = std::function<std::shared_ptr<const Chip>(const Limits&, const SharedDevice&)>;
@@ -34,11 +35,15 @@ public:
   void set_evictor(std::function<bool()> evict);
 
   /// Has `make` build a chip within the budgets, and adds it. `expected_bytes` is a guess: if that proves too little,
-  /// `make` runs again with all the room that can be made. Throws whatever `make` and `progress` throw.
+  /// `make` runs again with all the room that can be made. Beside other chips, it runs on a thread of low priority.
+  /// Throws whatever `make` and `progress` throw.
   std::shared_ptr<const Chip> admit(uint64_t expected_bytes, const Progress& progress, const Make& make);
 
   /// Admits what `open_chip` gives. The limits and the device of `options` are not heeded.
   std::shared_ptr<const Chip> open(ChipOptions options, const Progress& progress);
+
+  /// Runs `job` with up to `most_bytes` of what is free now. Nothing leaves or is waited for.
+  void lend(uint64_t most_bytes, const std::function<void(const Limits&)>& job);
 
   /// A chip that was made elsewhere. Does nothing if it is a resident already.
   void add(std::shared_ptr<const Chip> chip);

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "layout/text.h"
-#include "server/room/background.h"
 #include "server/sharing/scoped_chip.h"
 
 namespace diecast {
@@ -61,7 +60,7 @@ void ScopedRevisions::build_all(const std::stop_token& stop) {
     const Key key = next->first;
     const std::shared_ptr<const Revision> whole = std::move(next->second.whole);
     lock.unlock();
-    const Standing built = in_background([&] { return build(*whole, key); });
+    const Standing built = build(*whole, key);
     edit(key, [&](Standing& standing) { standing = built; });
     on_built_();
     lock.lock();

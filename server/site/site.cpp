@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "layout/text.h"
+#include "server/access/token.h"
 #include "server/calls/call_error.h"
 #include "server/cli/arguments.h"
 #include "server/site/doorstep.h"
@@ -40,6 +41,13 @@ std::string content_policy(const HttpRequest& request, const std::optional<WebAd
       sockets);
 }
 
+/// Tells a page our answers from a proxy's, whether its own files are out of date, and whether another process answers.
+std::string signature_of(std::span<const WebAsset> assets) {
+  std::string pages;
+  for (const WebAsset& asset : assets) pages += asset.path.ends_with(".html") ? asset.body : "";
+  return hash_of_token(pages).substr(0, 12) + " " + random_token(6);
+}
+
 unsigned status_of(CallError::Kind kind) {
   if (kind == CallError::kInvalid) return 400;
   return kind == CallError::kForbidden ? 403 : 503;
@@ -66,7 +74,11 @@ auto guarded(const Answer& answer) -> decltype(answer()) {
 }  // namespace
 
 Site::Site(Access& access, Catalogue& catalogue, Rooms& rooms, Options options)
-    : access(access), catalogue(catalogue), rooms(rooms), options(std::move(options)) {
+    : access(access),
+      catalogue(catalogue),
+      rooms(rooms),
+      options(std::move(options)),
+      signature_(signature_of(this->options.assets)) {
   if (!this->options.public_url.empty()) public_address_ = parse_web_address(this->options.public_url);
   add({"GET", "/socket", accept_upgrade});
   add({"GET", "/healthz", [](const auto&, const auto&) { return text_response(200, "ok"); }});
@@ -92,6 +104,7 @@ HttpResponse Site::respond(const HttpRequest& request) {
   response.headers.insert({{"cache-control", "no-store"},
                            {"content-security-policy", content_policy(request, public_address_)},
                            {"cross-origin-resource-policy", "same-origin"},
+                           {"diecast-server", signature_},
                            {"referrer-policy", "same-origin"},  // With "no-referrer", a POST's Origin may be "null".
                            {"x-content-type-options", "nosniff"}});
   return response;
@@ -137,7 +150,9 @@ HttpResponse Site::route(const HttpRequest& request, std::string& route_path) co
     return known.answer(request, applicant_of(request));
   }
   if (!reads || is_known()) throw HttpError(405, "That method is not allowed here.");
-  return serve_asset(request, path == "/" ? "/index.html" : path);
+  if (path != "/") return serve_asset(request, path);
+  const bool browses = catalogue.is_library() && request.parameter("layout").empty();
+  return serve_asset(request, browses ? "/library.html" : "/index.html");
 }
 
 HttpResponse Site::readiness() const {

@@ -65,6 +65,7 @@ private:
   [[nodiscard]] HttpResponse serve_asset(const HttpRequest& request, std::string_view path) const;
   [[nodiscard]] bool from_our_page(const HttpRequest& request) const;
 
+  const std::string signature_;
   std::optional<WebAddress> public_address_;
   std::vector<Route> routes_;
 };
