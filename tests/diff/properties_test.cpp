@@ -4,8 +4,8 @@
 #include "layout/diff/fingerprint.h"
 #include "layout/read.h"
 #include "tests/diff/reference.h"
-#include "tests/query/flat.h"
 #include "tests/support/files.h"
+#include "tests/support/flat.h"
 #include "tests/support/random_edits.h"
 
 namespace diecast::diff {

@@ -2,7 +2,7 @@
 
 #include "layout/boolean/boolean.h"
 #include "layout/query/union_area.h"
-#include "tests/query/flat.h"
+#include "tests/support/flat.h"
 
 namespace diecast::diff {
 namespace {

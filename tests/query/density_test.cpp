@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "layout/query/union_area.h"
-#include "tests/query/flat.h"
+#include "tests/support/flat.h"
 #include "tests/support/layout_builder.h"
 
 namespace diecast::query {

@@ -8,8 +8,8 @@
 #include "layout/query/snap.h"
 #include "layout/query/span.h"
 #include "layout/read.h"
-#include "tests/query/flat.h"
 #include "tests/support/files.h"
+#include "tests/support/flat.h"
 #include "tests/support/layout_builder.h"
 
 namespace diecast::query {

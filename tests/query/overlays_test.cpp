@@ -4,7 +4,7 @@
 
 #include "layout/query/cell_boxes.h"
 #include "layout/query/labels.h"
-#include "tests/query/flat.h"
+#include "tests/support/flat.h"
 #include "tests/support/layout_builder.h"
 
 namespace diecast::query {

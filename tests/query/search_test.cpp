@@ -5,7 +5,7 @@
 #include <regex>
 #include <set>
 
-#include "tests/query/flat.h"
+#include "tests/support/flat.h"
 #include "tests/support/layout_builder.h"
 
 namespace diecast::query {

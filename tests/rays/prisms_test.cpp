@@ -4,8 +4,8 @@
 #include <glm/gtc/type_ptr.hpp>
 #include <glm/trigonometric.hpp>
 
-#include "tests/query/flat.h"
 #include "tests/rays/space_rig.h"
+#include "tests/support/flat.h"
 
 namespace diecast {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "tests/query/flat.h"
+#include "tests/support/flat.h"
 #include "tests/support/layout_builder.h"
 
 namespace diecast::section {

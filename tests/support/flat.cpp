@@ -1,4 +1,4 @@
-#include "tests/query/flat.h"
+#include "tests/support/flat.h"
 
 #include <complex>
 #include <numbers>
