@@ -7,6 +7,7 @@
 #include "layout/error.h"
 #include "layout/text.h"
 #include "server/access/data_folder.h"
+#include "server/cli/terminal.h"
 
 namespace diecast {
 namespace {
@@ -61,12 +62,15 @@ std::vector<Option> serve_options(ServeOptions& options) {
            &options.max_total_viewers},
           {"--encoder", "NAME", "auto, h264_nvenc, h264_vaapi, x264, libx264 or jpeg", &options.encoder},
 
+          log_format_option(),
+          log_level_option(),
           {"--drain", "SECONDS", "After SIGTERM, go on serving this long, so that a load balancer can turn away first",
            &options.drain_s},
       });
 }
 
 void settle(ServeOptions& options) {
+  log_as_a_server();
   constexpr double kYearMinutes = 365.0 * 24 * 60;
   if (options.max_viewers == 0) throw InputError("--max-viewers takes at least 1");
   if (options.max_total_viewers == 0) throw InputError("--max-total-viewers takes at least 1");
