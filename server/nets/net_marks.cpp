@@ -1,14 +1,12 @@
 #include "server/nets/net_marks.h"
 
-#include <algorithm>
+#include "layout/find_layer.h"
 
 namespace diecast {
 namespace {
 
 bool lies_on(const Layout& layout, const wire::NetSpot& spot) {
-  const auto number = [](const Layer& layer) { return std::pair(layer.layer, layer.datatype); };
-  return spot.has_layer() && std::ranges::binary_search(
-                                 layout.layers, std::pair(spot.layer().layer(), spot.layer().datatype()), {}, number);
+  return spot.has_layer() && find_layer(layout, spot.layer().layer(), spot.layer().datatype());
 }
 
 void copy_spot(const wire::NetSpot& from, wire::NetSpot* to) {

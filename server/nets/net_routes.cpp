@@ -1,6 +1,7 @@
 #include "server/nets/net_routes.h"
 
 #include "layout/error.h"
+#include "layout/find_layer.h"
 #include "layout/tech/technology.h"
 #include "layout/text.h"
 #include "server/nets/held_nets.h"
@@ -49,12 +50,9 @@ Probe read_probe(const Caller& caller, const Tracer& tracer, const wire::NetProb
     demand(!probe.layers.empty(), "All layers that conduct are hidden. Show the layer of the wire, and try again.");
     return probe;
   }
-  const std::vector<Layer>& layers = caller.chip().layout.layers;
-  const auto named = std::ranges::find_if(layers, [&](const Layer& layer) {
-    return layer.layer == request.layer().layer() && layer.datatype == request.layer().datatype();
-  });
-  demand(named != layers.end(), "The layout has no such layer.");
-  probe.layers = {static_cast<LayerIndex>(named - layers.begin())};
+  const auto named = find_layer(caller.chip().layout, request.layer().layer(), request.layer().datatype());
+  demand(named.has_value(), "The layout has no such layer.");
+  probe.layers = {named.value()};
   return probe;
 }
 

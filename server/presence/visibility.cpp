@@ -2,6 +2,7 @@
 
 #include <unordered_set>
 
+#include "layout/find_layer.h"
 #include "layout/text.h"
 #include "server/compare/confine.h"
 #include "server/nets/net_marks.h"
@@ -35,8 +36,7 @@ wire::View narrowed_view(const Attendee& listener, const Attendee& leader) {
   if (view.has_max_depth()) narrowed.set_max_depth(view.max_depth());
   if (view.has_visible()) narrowed.mutable_visible();
   for (const wire::LayerId& id : view.visible().layers()) {
-    const auto number = [](const Layer& layer) { return std::pair(layer.layer, layer.datatype); };
-    if (!std::ranges::binary_search(layout.layers, std::pair(id.layer(), id.datatype()), {}, number)) continue;
+    if (!find_layer(layout, id.layer(), id.datatype())) continue;
     wire::LayerId& kept = *narrowed.mutable_visible()->add_layers();
     kept.set_layer(id.layer());
     kept.set_datatype(id.datatype());

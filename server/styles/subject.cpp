@@ -1,8 +1,8 @@
 #include "server/styles/subject.h"
 
 #include <ranges>
-#include <set>
 
+#include "layout/find_layer.h"
 #include "protocol/show.pb.h"
 #include "renderer/style/color.h"
 #include "server/styles/rows.h"
@@ -77,19 +77,15 @@ Style plain_style_of(const Chip& chip, const Subject& subject) {
 Style style_of(const Chip& chip, const Subject& subject) {
   Style style = plain_style_of(chip, subject);
   if (subject.highlights.empty()) return style;
-  const std::vector<Layer>& layers = chip.layout.layers;
-  std::set<std::pair<uint32_t, uint32_t>> switched_off;
-  for (const Layer& layer : layers) switched_off.emplace(layer.layer, layer.datatype);
-  for (const LayerPaint& paint : style.paints) {
-    switched_off.erase({layers[paint.layer].layer, layers[paint.layer].datatype});
-  }
+  const std::vector<bool> visible = visible_layers(chip, subject);
   if (subject.highlights_alone) style.paints.clear();
   dim(style);
-  auto next = static_cast<LayerIndex>(layers.size());
+  auto next = static_cast<LayerIndex>(visible.size());
   for (size_t index = 0; index < subject.highlights.size(); ++index) {
     for (const Layer& layer : subject.highlights[index]->layers) {
       const LayerPaint paint = highlight_paint(next++, subject.highlight_colors[index], subject.theme);
-      if (!switched_off.contains({layer.layer, layer.datatype})) style.paints.push_back(paint);
+      const std::optional<LayerIndex> own = find_layer(chip.layout, layer.layer, layer.datatype);
+      if (!own || visible[*own]) style.paints.push_back(paint);
     }
   }
   return style;
