@@ -19,7 +19,7 @@ add_custom_command(
   OUTPUT ${embedded}
   COMMAND ${NPM} run --silent build -- --outDir ${site} --logLevel warn
   COMMAND ${NODE} embed.js ${site} ${embedded}
-  DEPENDS ${installed} ${sources} embed.js index.html tsconfig.json vite.config.ts ${schemas}
+  DEPENDS ${installed} ${sources} embed.js index.html library.html tsconfig.json vite.config.ts ${schemas}
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
   COMMENT "Building the web client"
   VERBATIM)

@@ -7,7 +7,8 @@ export default defineConfig({
     target: ["es2022", "safari16"],
     emptyOutDir: true,
     assetsInlineLimit: 0, // The content security policy allows no data: addresses.
-    modulePreload: false,
+    modulePreload: { polyfill: false }, // What both pages share is fetched beside the page's own script.
+    rollupOptions: { input: ["index.html", "library.html"] },
     reportCompressedSize: false,
   },
 });

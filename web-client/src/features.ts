@@ -2,6 +2,7 @@ import { addCanvas } from "./canvas/feature";
 import { addCells } from "./cells/feature";
 import { addCompare } from "./compare/feature";
 import { addLayers } from "./layers/feature";
+import { addLibrary } from "./library/feature";
 import { addMarkers } from "./markers/feature";
 import { addNets } from "./nets/feature";
 import { addPresence } from "./presence/feature";
@@ -29,4 +30,5 @@ export const FEATURES = [
   addCompare,
   addPresence,
   addSharing,
+  addLibrary,
 ];

@@ -1,20 +1,13 @@
 import { render } from "preact";
-import "./ui/styles/theme.css";
-import "./ui/styles/controls.css";
-import "./ui/styles/fields.css";
-import "./ui/styles/lists.css";
-import "./ui/styles/frame.css";
-import "./ui/styles/dock.css";
-import "./ui/styles/stage.css";
-import "./ui/styles/dialogs.css";
-import "./ui/styles/gate.css";
+import "./ui/styles/all";
 import { FEATURES } from "./features";
+import { resumeAfterSignIn, takeCode } from "./net/location";
 import { App } from "./ui/app";
 import { addFrame } from "./ui/frame";
 import { Viewer } from "./viewer";
-import { takeCode } from "./views/address";
 import { Workbench } from "./workbench";
 
+resumeAfterSignIn();
 const code = takeCode();
 const viewer = new Viewer();
 // A link opened in this same tab changes only the fragment, and loads nothing. Its code goes before its view.

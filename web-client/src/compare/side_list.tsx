@@ -5,6 +5,7 @@ import { Comparing as Service, OtherSide_Kind as Kind, type OtherSide } from "..
 import { Role } from "../generated/diecast_pb";
 import { ComparisonSchema } from "../generated/view_pb";
 import { fullTime } from "../review/wording";
+import { formatBytes } from "../ui/format";
 import { counted, EmptyState, ListRow, PanelBar, SearchField, useLatest, VirtualList } from "../ui/kit";
 import type { Comparing } from "./comparing";
 import { openSettings } from "./settings";
@@ -12,7 +13,6 @@ import { openSettings } from "./settings";
 const ICONS = { [Kind.PREVIOUS]: History, [Kind.SELF]: Boxes, [Kind.BESIDE]: File, [Kind.ELSEWHERE]: FolderOpen };
 const SEARCH_FROM = 9;
 const MAX_FOLDER_LENGTH = 36;
-const SIZE = new Intl.NumberFormat("en", { style: "unit", unit: "megabyte", maximumSignificantDigits: 3 });
 
 function detailOf({ kind, folder, changedUnixS, bytes }: OtherSide): string {
   if (kind === Kind.SELF) return "One of its cells against another";
@@ -20,13 +20,13 @@ function detailOf({ kind, folder, changedUnixS, bytes }: OtherSide): string {
   // The end of a path is what tells one run from another.
   if (kind === Kind.ELSEWHERE && folder)
     return folder.length > MAX_FOLDER_LENGTH ? `…${folder.slice(-MAX_FOLDER_LENGTH)}` : folder;
-  return [fullTime(changedUnixS), bytes && SIZE.format(bytes / 1e6)].filter(Boolean).join(" · ");
+  return [fullTime(changedUnixS), bytes && formatBytes(bytes)].filter(Boolean).join(" · ");
 }
 
 /** What the layout can be compared with. */
 export function SideList({ comparing }: { comparing: Comparing }) {
   const { bench } = comparing;
-  const { calls, layout } = bench.viewer;
+  const { calls, connection, layout } = bench.viewer;
   const search = useSignal("");
   const current = useSignal(-1);
   const { answer, failure } = useLatest(calls, (signal) => {
@@ -82,8 +82,10 @@ export function SideList({ comparing }: { comparing: Comparing }) {
       />
       <div class="compare-foot muted">
         {whyNoPrevious && <p>{whyNoPrevious}</p>}
-        {leftOut > 0 && <p>{counted(leftOut, "older file")} left out.</p>}
-        {layout.value?.info.role === Role.OWNER && (
+        {leftOut > 0 && (
+          <p>{counted(leftOut, connection?.access.inLibrary.value ? "more layout" : "older file")} left out.</p>
+        )}
+        {layout.value?.info.role === Role.OWNER && !connection?.access.inLibrary.value && (
           <p>
             For other files, start the server with <code>--compare</code> and a file or a folder.
           </p>

@@ -24,10 +24,12 @@ function takeDrops(browser: MarkerBrowser): void {
   });
 }
 
-/** The link's own view has been restored by then, and may show another of the marker's places than its first. */
+/** A link's own view may show another of the marker's places than its first. One without a view flies to the marker. */
 function followLinks(browser: MarkerBrowser): void {
   const linked = signal<MarkerId | undefined>(undefined);
-  onLinkKey(browser.bench, LINK_KEY, (text) => {
+  let fly = false;
+  onLinkKey(browser.bench, LINK_KEY, (text, withView) => {
+    fly = !withView;
     linked.value = parseId(text);
     if (linked.value) browser.bench.panel.value = PANEL_ID;
     else browser.bench.warn("The link's marker could not be read.");
@@ -35,7 +37,7 @@ function followLinks(browser: MarkerBrowser): void {
   effect(() => {
     if (browser.moreToCome.value) return;
     if (!linked.value || browser.sets.answer.value?.sets.some(({ loading }) => loading) !== false) return;
-    browser.choose(linked.value, { fly: false });
+    browser.choose(linked.value, { fly });
     linked.value = undefined;
   });
 }

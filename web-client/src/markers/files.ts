@@ -39,7 +39,7 @@ let queue = Promise.resolve();
 export function addFiles(browser: MarkerBrowser, files: readonly File[]): void {
   const { bench } = browser;
   if (!browser.sets.answer.value?.mayAdd) {
-    bench.warn("Adding markers takes a reviewer's link to the whole layout.");
+    bench.warn("Only reviewers and owners of the whole layout can add markers.");
     return;
   }
   const results = files.filter(({ name }) => !WAIVER_FILE.test(name));

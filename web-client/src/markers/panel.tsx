@@ -98,7 +98,7 @@ function NoMarkers({ browser, commands }: Parts) {
           </Button>
         </>
       ) : (
-        withheld || "There are no DRC results for what this link shows."
+        withheld || "There are no DRC results for what you can see."
       )}
     </EmptyState>
   );

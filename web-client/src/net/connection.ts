@@ -1,15 +1,12 @@
 import { signal } from "@preact/signals";
 import { CloseCode } from "../generated/diecast_pb";
-import { tabStore } from "../storage";
-import { Access, AccessDenied, Refused } from "./access";
+import { clamp } from "../view/camera";
+import { Access, type Entry } from "./access";
+import { Refused, request, serverOf, withQuery } from "./http";
+import { Lease } from "./lease";
+import { reloadOnce } from "./location";
 import { Socket, type Incoming, type SocketEvents } from "./socket";
-
-export type ConnectionState =
-  | { readonly kind: "connecting" | "online" }
-  /** Trying again by itself. `reason` may be empty. */
-  | { readonly kind: "offline"; readonly reason: string }
-  /** Waiting for a link, or for its link to be renewed. */
-  | { readonly kind: "locked"; readonly reason: string; readonly renewable: boolean };
+import { standingAfter, waitsForUser, type Line, type Standing } from "./standing";
 
 /** The life of one socket, from its opening. */
 export interface Conversation {
@@ -19,9 +16,14 @@ export interface Conversation {
 
 const FIRST_RETRY_MS = 250;
 const LAST_RETRY_MS = 4_000;
-/** A connection that ends sooner does not shorten the wait before the next. */
+/** A connection that ends sooner does not end an outage. */
 const STABLE_MS = 5_000;
-const MIN_MS_BETWEEN_RELOADS = 30_000;
+const FIRST_TIMEOUT_MS = 2_000;
+const LAST_TIMEOUT_MS = 15_000;
+
+/** A proxy takes a second or two to find another server, so the waits grow only with the length of the outage. */
+const retryWaitMs = (outageMs: number): number =>
+  clamp(outageMs / 8, FIRST_RETRY_MS, LAST_RETRY_MS) * (0.75 + Math.random() / 2);
 
 const SOCKET_BLOCKED =
   "The server answers, but its WebSocket does not open. A proxy in between must pass WebSocket upgrades" +
@@ -30,14 +32,15 @@ const SOCKET_BLOCKED =
     : ".");
 
 /** Keeps a socket open to the server for as long as this browser is let in. */
-export class Connection {
-  readonly state = signal<ConnectionState>({ kind: "connecting" });
+export class Connection implements Line {
+  readonly state = signal<Standing>({ kind: "connecting" });
   readonly access = new Access();
 
   private socket: Socket | undefined;
+  private lease: Lease | undefined;
   private conversation: Conversation | undefined;
   private attempt = 0;
-  private retryMs = FIRST_RETRY_MS;
+  private outageSinceMs: number | undefined;
   private retryTimer: ReturnType<typeof setTimeout> | undefined;
   private socketsRefused = 0;
 
@@ -46,25 +49,27 @@ export class Connection {
     document.addEventListener("visibilitychange", () => this.wake());
   }
 
-  /** Starts afresh, with a link's code if there is one. */
   connect(code?: string): void {
     if (code !== undefined) this.access.offer(code);
     this.hangUp();
+    if (this.state.value.kind === "failed") this.state.value = { kind: "connecting" };
     const attempt = ++this.attempt;
-    this.access.enter().then(
-      ({ credential, layoutId }) => {
-        if (attempt === this.attempt) this.open(credential, layoutId);
+    // A proxy may hand the first requests of an outage to the dead server.
+    const outageMs = performance.now() - (this.outageSinceMs ?? -Infinity);
+    const signal = AbortSignal.timeout(Math.round(Math.min(FIRST_TIMEOUT_MS + outageMs, LAST_TIMEOUT_MS)));
+    this.access.enter({ signal }).then(
+      (entry) => {
+        if (attempt === this.attempt) this.open(entry);
       },
       (error: unknown) => {
         if (attempt !== this.attempt) return;
         this.socketsRefused = 0;
-        if (error instanceof AccessDenied) this.lock(error);
-        else this.retry(error instanceof Refused ? error.message : "");
+        this.stand(standingAfter(error));
       },
     );
   }
 
-  private open(credential: string, layoutId: string): void {
+  private open({ credential, layoutId, server }: Entry): void {
     let openedMs: number | undefined;
     const events: SocketEvents = {
       onOpen: () => {
@@ -76,51 +81,68 @@ export class Connection {
         if (this.state.value.kind !== "online") this.state.value = { kind: "online" };
         this.conversation?.onMessage(message, sizeBytes);
       },
+      onSilence: () => {
+        void hasMoved(layoutId, server).then((moved) => {
+          if (moved && this.socket === socket && socket.isSilent) socket.abandon("");
+        });
+      },
       onClose: (code, reason) => {
-        this.hangUp();
         if (openedMs === undefined) {
-          this.retry(++this.socketsRefused > 1 ? SOCKET_BLOCKED : "");
+          this.stand({ kind: "offline", reason: ++this.socketsRefused > 1 ? SOCKET_BLOCKED : "" });
           return;
         }
-        if (performance.now() - openedMs > STABLE_MS) this.retryMs = FIRST_RETRY_MS;
+        if (performance.now() - openedMs > STABLE_MS) this.outageSinceMs = undefined;
         if (code === (CloseCode.WRONG_VERSION as number)) reloadOnce();
+        // A single file's server exits instead, and may be started again.
+        const failed = code === (CloseCode.LOAD_FAILED as number) && this.access.inLibrary.value;
         // A withdrawn credential needs no case of its own: the next attempt finds that out.
-        this.retry(reason);
+        this.stand(failed ? { kind: "failed" } : { kind: "offline", reason });
       },
     };
-    const socket = new Socket(layoutId, events, this.access.linkId);
+    this.lease = new Lease(layoutId, this.access.signIn, (signedOut) =>
+      signedOut ? this.stand({ kind: "signed-out" }) : socket.abandon(""),
+    );
+    const query = { layout: layoutId, link: this.access.linkId, lease: this.lease.id };
+    const socket = new Socket(
+      withQuery("socket", query),
+      events,
+      () => this.access.inLibrary.peek() && !document.hidden,
+    );
     this.socket = socket;
   }
 
-  private lock({ message, renewable }: AccessDenied): void {
-    this.state.value = { kind: "locked", reason: message, renewable };
-    if (renewable && !document.hidden) this.retryTimer = setTimeout(() => this.connect(), LAST_RETRY_MS);
-  }
-
-  private retry(reason: string): void {
-    this.state.value = { kind: "offline", reason };
-    if (document.hidden) return;
-    this.retryTimer = setTimeout(() => this.connect(), this.retryMs * (0.75 + Math.random() / 2));
-    this.retryMs = Math.min(this.retryMs * 2, LAST_RETRY_MS);
+  /** Hangs up, and sees to the next attempt. */
+  private stand(state: Standing): void {
+    this.hangUp();
+    this.state.value = state;
+    if (waitsForUser(state) || document.hidden) return;
+    const outageMs = performance.now() - (this.outageSinceMs ??= performance.now());
+    const waitsForOwner = state.kind === "locked" && state.why === "closed";
+    this.retryTimer = setTimeout(() => this.connect(), waitsForOwner ? LAST_RETRY_MS : retryWaitMs(outageMs));
   }
 
   private wake(): void {
     if (document.hidden) return;
-    if (this.socket) this.socket.expectAnswer();
-    else if (this.state.value.kind !== "connecting") this.connect();
+    this.socket?.expectAnswer();
+    if (this.conversation) void this.lease?.renew();
+    if (!this.socket && !["connecting", "failed"].includes(this.state.value.kind)) this.connect();
   }
 
   private hangUp(): void {
     clearTimeout(this.retryTimer);
     this.socket?.close();
+    this.lease?.end();
     this.conversation?.onClose();
-    this.socket = this.conversation = undefined;
+    this.socket = this.lease = this.conversation = undefined;
   }
 }
 
-/** A cache that keeps serving the old page must not make it reload for ever. */
-function reloadOnce(): void {
-  if (Date.now() - Number(tabStore.get("reloaded") ?? 0) < MIN_MS_BETWEEN_RELOADS) return;
-  tabStore.set("reloaded", String(Date.now()));
-  location.reload();
+/** Whether a proxy now sends the layout to another server, or to none. Silence alone may be a slow link's. */
+async function hasMoved(layoutId: string, server: string): Promise<boolean> {
+  try {
+    const signal = AbortSignal.timeout(FIRST_TIMEOUT_MS);
+    return serverOf(await request(withQuery("healthz", { layout: layoutId }), [], { signal })) !== server;
+  } catch (error) {
+    return error instanceof Refused && !error.message;
+  }
 }

@@ -7,39 +7,46 @@ export type Incoming = ServerMessage["body"];
 export interface SocketEvents {
   onOpen(): void;
   onMessage(message: Incoming, sizeBytes: number): void;
+  /** Each second for which a ping goes unanswered. */
+  onSilence(): void;
   /** Once, and last. `code` is 0 if this side gave up. */
   onClose(code: number, reason: string): void;
 }
 
 const SILENCE_BEFORE_PING_MS = 2_000;
-const SILENCE_AFTER_PING_MS = 10_000;
+const SILENCE_AFTER_PING_S = 10;
 
 /**
  * One WebSocket. After sleep or a change of network a browser may take minutes to notice that it is dead, so this
- * gives up on a server that owes an answer and ignores a ping. While nothing is owed, no timer runs.
+ * gives up on a server that owes an answer and ignores a ping. While nothing is owed no timer runs, unless `watchful`.
  */
 export class Socket {
   private readonly socket: WebSocket;
   private deadline: ReturnType<typeof setTimeout> | undefined;
+  private silentS = 0;
 
+  /** `watchful`: a server that dies is to be noticed at rest too, since another will take over. */
   constructor(
-    layoutId: string,
+    path: string,
     private readonly events: SocketEvents,
-    linkId = "",
+    watchful: () => boolean,
   ) {
-    const url = new URL("socket", location.href);
+    const url = new URL(path, location.href);
     url.protocol = url.protocol.replace("http", "ws");
-    url.searchParams.set("layout", layoutId);
-    if (linkId) url.searchParams.set("link", linkId);
     this.socket = new WebSocket(url);
     this.socket.binaryType = "arraybuffer";
     this.socket.onopen = () => events.onOpen();
     this.socket.onmessage = ({ data }: MessageEvent<ArrayBuffer>) => {
       this.stopWaiting();
+      if (watchful()) this.expectAnswer();
       events.onMessage(fromBinary(ServerMessageSchema, new Uint8Array(data)).body, data.byteLength);
     };
     this.socket.onclose = ({ code, reason }) => this.end(code, reason);
     this.expectAnswer();
+  }
+
+  get isSilent(): boolean {
+    return this.silentS > 0;
   }
 
   send(body: Outgoing): void {
@@ -54,7 +61,10 @@ export class Socket {
   expectAnswer(): void {
     this.deadline ??= setTimeout(() => {
       this.ping();
-      this.deadline = setTimeout(() => this.abandon(""), SILENCE_AFTER_PING_MS);
+      this.deadline = setInterval(() => {
+        if (++this.silentS < SILENCE_AFTER_PING_S) this.events.onSilence();
+        else this.abandon("");
+      }, 1000);
     }, SILENCE_BEFORE_PING_MS);
   }
 
@@ -78,5 +88,6 @@ export class Socket {
   private stopWaiting(): void {
     clearTimeout(this.deadline);
     this.deadline = undefined;
+    this.silentS = 0;
   }
 }

@@ -1,6 +1,6 @@
 import type { Person } from "../generated/person_pb";
 import "./avatar.css";
-import { colourOf, initialsOf, ON_COLOUR } from "./people";
+import { colourOf, initialsOf, ON_COLOUR } from "./looks";
 
 /** A disc in somebody's colour. It is decoration: put their name beside it, or on the control that holds it. */
 export function Avatar({ person, small }: { person: Pick<Person, "name" | "colour"> | undefined; small?: boolean }) {

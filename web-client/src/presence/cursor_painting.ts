@@ -3,7 +3,8 @@ import { abridged, drawTag } from "../canvas/tags";
 import { mix, toScreen, type Point, type Spot } from "../view/camera";
 import type { Painting } from "../workbench";
 import { OWN_SEAT, TRAIL_MS, type CursorPoint, type Cursors, type TrailPoint } from "./cursors";
-import { colourOf, type People } from "./people";
+import { colourOf } from "./looks";
+import { type People } from "./people";
 
 /** In a crowd, only those who moved last are named. */
 const MAX_TAGS = 8;

@@ -10,7 +10,8 @@ import { FollowBanner, FollowFrame } from "./follow_frame";
 import { Following } from "./following";
 import { guideFollowers, mirrorLeader } from "./mirroring";
 import { askName, editName } from "./name_form";
-import { colourOf, peopleOf, type People } from "./people";
+import { colourOf } from "./looks";
+import { peopleOf, type People } from "./people";
 import { PeopleBar } from "./people_bar";
 import "./presence.css";
 import { boxOf, Sights } from "./sights";
@@ -103,7 +104,7 @@ function suggestName(bench: Workbench, people: People): void {
   let suggested = false;
   effect(() => {
     const me = people.me.value?.person;
-    if (suggested || people.chosenName.value || bench.notice.value || !me) return;
+    if (suggested || people.named.value || bench.notice.value || !me) return;
     suggested = people.others.value.some(({ person }) => person?.id !== me.id);
     const action = { label: "Choose a name", run: () => void editName(bench) };
     if (suggested) untracked(() => bench.say(`Others here see you as ${me.name}.`, action));

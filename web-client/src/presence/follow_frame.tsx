@@ -3,7 +3,7 @@ import type { Member } from "../generated/presence_pb";
 import { Banner, IconButton } from "../ui/kit";
 import { Avatar } from "./avatar";
 import type { Following } from "./following";
-import { colourOf } from "./people";
+import { colourOf } from "./looks";
 
 /** A border round the canvas, in the colour of the one whose view it shows. */
 export function FollowFrame({ following }: { following: Following }) {

@@ -54,7 +54,7 @@ const asked = new WeakSet<People>();
 /** Await this before sending something that will bear a name. It asks only if none is chosen, once for each visit. */
 export async function askName(bench: Workbench): Promise<void> {
   const people = peopleOf(bench);
-  if (people.chosenName.value || asked.has(people)) return;
+  if (people.named.value || asked.has(people)) return;
   asked.add(people);
   await editName(bench);
 }

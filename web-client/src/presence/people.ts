@@ -1,7 +1,7 @@
 import { computed, effect, signal, untracked } from "@preact/signals";
 import type { Person } from "../generated/person_pb";
 import { Presence, RoomNewsSchema, type Member, type RoomNews } from "../generated/presence_pb";
-import { hexOf } from "../layers/theme";
+import type { Access } from "../net/access";
 import { CallFailed, type Calls } from "../net/calls";
 import { browserStore } from "../storage";
 import type { Workbench } from "../workbench";
@@ -21,8 +21,14 @@ export class People {
   );
   /** Empty until one is chosen; the server then makes one up. */
   readonly chosenName = signal(browserStore.get(NAME_KEY) ?? "");
+  /** The server has the user's name from a proxy, and takes no other. */
+  readonly signedIn = computed(() => this.access?.signIn.value !== undefined);
+  readonly named = computed(() => this.signedIn.value || this.chosenName.value !== "");
 
-  constructor(private readonly calls: Calls) {
+  constructor(
+    private readonly calls: Calls,
+    private readonly access?: Pick<Access, "signIn">,
+  ) {
     calls.on(RoomNewsSchema, (news) => this.hear(news));
     effect(() => {
       if (calls.epoch.value) untracked(() => void this.join());
@@ -64,21 +70,7 @@ const everyone = new WeakMap<Workbench, People>();
 
 /** Call it before making an effect that writes on a new `Calls.epoch`: the server then has the name first. */
 export function peopleOf(bench: Workbench): People {
-  const people = everyone.get(bench) ?? new People(bench.viewer.calls);
+  const people = everyone.get(bench) ?? new People(bench.viewer.calls, bench.viewer.connection?.access);
   everyone.set(bench, people);
   return people;
-}
-
-export const colourOf = (person: Pick<Person, "colour"> | undefined): string => hexOf(person?.colour ?? 0x999999);
-
-/** Text on any person's colour. */
-export const ON_COLOUR = "#10141c";
-
-/** One or two letters, or a guest's number. */
-export function initialsOf(name: string): string {
-  const words = name.split(" ").filter(Boolean);
-  const last = words.at(-1) ?? "";
-  if (/^\d{3}$/.test(last)) return last;
-  const initial = (word = "") => (Array.from(word)[0] ?? "").toUpperCase();
-  return initial(words[0]) + (words.length > 1 ? initial(last) : "");
 }

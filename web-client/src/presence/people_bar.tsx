@@ -6,7 +6,8 @@ import { Button, PopoverButton, shortened } from "../ui/kit";
 import type { Command } from "../workbench";
 import { Avatar } from "./avatar";
 import type { Following } from "./following";
-import { colourOf, type People } from "./people";
+import { colourOf } from "./looks";
+import { type People } from "./people";
 
 const MAX_AVATARS = 4;
 const ROLE_NAMES = {
@@ -90,7 +91,7 @@ function PeopleList({ people, following, summon, onRename, me, onDone }: Props &
     <>
       <ul>
         <PersonRow member={me} detail={`You, ${ROLE_NAMES[me.role].toLowerCase()}`}>
-          <Button onClick={andClose(onRename)}>Rename</Button>
+          {!people.signedIn.value && <Button onClick={andClose(onRename)}>Rename</Button>}
         </PersonRow>
         {others.map((member) => (
           <PersonRow

@@ -1,6 +1,6 @@
 import { CircleCheck, History, MessageSquare, MessageSquarePlus } from "lucide-preact";
 import type { Note } from "../generated/review_pb";
-import { ON_COLOUR } from "../presence/people";
+import { ON_COLOUR } from "../presence/looks";
 import {
   Button,
   counted,
@@ -94,7 +94,7 @@ function NoComments({ review }: { review: Review }) {
           </Button>
         </>
       ) : (
-        "This link is for viewing only."
+        "Viewers can read comments, but not write them."
       )}
     </EmptyState>
   );

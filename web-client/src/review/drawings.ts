@@ -3,7 +3,7 @@ import { distance, footOn, heading, plus, segmentsOf } from "../canvas/geometry"
 import { isRuler } from "../canvas/rulers/ruler";
 import { drawRuler } from "../canvas/rulers/ruler_drawing";
 import { NoteFigure_Kind, type NoteFigure } from "../generated/review_pb";
-import { colourOf } from "../presence/people";
+import { colourOf } from "../presence/looks";
 import { overlaps, screenRect, type Point } from "../view/camera";
 import { boxToDbu } from "../view/units";
 import type { Painting } from "../workbench";

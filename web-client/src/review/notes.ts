@@ -11,6 +11,7 @@ import {
   type NoteEntry,
   type NotesChanged,
 } from "../generated/review_pb";
+import { randomId } from "../net/random_id";
 import { peopleOf, type People } from "../presence/people";
 import { Latest } from "../ui/kit";
 import type { Workbench } from "../workbench";
@@ -60,8 +61,7 @@ export class Notes {
 
   /** A change to `note`, or a new note. `base` is as in `NoteChange`. */
   change(note: Pick<Note, "id"> | undefined, action: Action, base = ""): NoteChange {
-    const bytes = crypto.getRandomValues(new Uint8Array(ID_BYTES));
-    const id = Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+    const id = randomId(ID_BYTES);
     return create(NoteChangeSchema, { id, note: note?.id ?? id, action, base, sha256: this.shownSha256() });
   }
 

@@ -12,8 +12,10 @@ export interface Letter {
   /** In the browser's storage. Keys sort in the order of writing. */
   readonly key: string;
   readonly change: NoteChange;
-  /** Why the server refused it. It then stays until its writer retries or discards it. */
+  /** Why the server refused it. It then stays until it is `due`, or its writer retries or discards it. */
   readonly refusal?: string;
+  /** The refusal was a failure of the server's, as when its database is away, and it is time to try again. */
+  readonly due?: boolean;
   /** The browser's storage is full or forbidden, so it would be lost with the page. */
   readonly fleeting?: boolean;
   /** Present while a text box holds its text, and waits to hear. */
@@ -21,6 +23,7 @@ export interface Letter {
 }
 
 const RETRY_MS = 250;
+const UNAVAILABLE_RETRY_MS = 3000;
 
 /** What would be lost with it took work to make. */
 const isWorthKeeping = ({ action }: NoteChange) => ["create", "reply", "edit"].includes(action.case ?? "");
@@ -83,6 +86,11 @@ export class Outbox {
     void this.pump();
   }
 
+  private update(key: string, state: Pick<Letter, "due" | "refusal">): void {
+    this.letters.value = this.letters.value.map((letter) => (letter.key === key ? { ...letter, ...state } : letter));
+    void this.pump();
+  }
+
   /** Takes up what earlier visits and other tabs have left. */
   private resume(layoutId: string): void {
     this.prefix = `outbox.1.${layoutId}.`;
@@ -106,7 +114,8 @@ export class Outbox {
   private async pump(): Promise<void> {
     if (this.sending) return;
     this.sending = true;
-    const next = () => (this.calls.epoch.peek() ? this.letters.peek().find(({ refusal }) => !refusal) : undefined);
+    const next = () =>
+      this.calls.epoch.peek() ? this.letters.peek().find(({ refusal, due }) => !refusal || due) : undefined;
     for (let letter = next(); letter; letter = next()) await this.deliver(letter);
     this.sending = false;
   }
@@ -123,8 +132,10 @@ export class Outbox {
       // Another tab may have delivered it, and then later changes that it now conflicts with.
       const delivered = !box() && browserStore.get(key) === undefined;
       if (!delivered && !box() && isWorthKeeping(change)) {
-        const refusal = messageOf(error);
-        this.letters.value = this.letters.value.map((letter) => (letter.key === key ? { ...letter, refusal } : letter));
+        this.update(key, { refusal: messageOf(error), due: false });
+        if (error instanceof CallFailed && error.kind === Failure_Kind.UNAVAILABLE) {
+          setTimeout(() => this.update(key, { due: true }), UNAVAILABLE_RETRY_MS);
+        }
         return;
       }
       if (!delivered) (box()?.refuse ?? this.report)(error);

@@ -1,6 +1,6 @@
 import { drawDepth, fillTinted, INKS, onLayer, polygonPath, strokeWithHalo } from "../canvas/drawing";
 import { NoteFigure_Kind, type NoteFigure } from "../generated/review_pb";
-import { ON_COLOUR } from "../presence/people";
+import { ON_COLOUR } from "../presence/looks";
 import { cornersOf, middleOf, type Point, type Rect } from "../view/camera";
 import { boxToDbu } from "../view/units";
 import type { Painting } from "../workbench";

@@ -1,7 +1,8 @@
 import { computed } from "@preact/signals";
 import { isCutAway, onLayer, onScreen } from "../canvas/drawing";
 import type { Note, NoteFigure } from "../generated/review_pb";
-import { colourOf, peopleOf } from "../presence/people";
+import { colourOf } from "../presence/looks";
+import { peopleOf } from "../presence/people";
 import { boxAround, toScreen, type Point, type Rect } from "../view/camera";
 import { boxToDbu, pointToDbu } from "../view/units";
 import type { Overlay, Painting, Pointing } from "../workbench";

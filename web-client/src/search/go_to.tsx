@@ -1,9 +1,9 @@
 import { useState } from "preact/hooks";
 import { pointOut } from "../cells/spotlight";
+import { pastedLink } from "../net/location";
 import { Button, Labelled, shortened, TextField } from "../ui/kit";
 import type { Box } from "../view/camera";
 import { boxToDbu, boxToUm } from "../view/units";
-import { pastedView } from "../views/address";
 import type { Workbench } from "../workbench";
 import { readCoordinates } from "./coordinates";
 
@@ -16,8 +16,8 @@ function boxText({ x0, y0, x1, y1 }: Box): string {
 }
 
 export function destinationOf(bench: Workbench, typed: string): Destination {
-  const openLink = pastedView(typed);
-  if (openLink) return { text: "the view of this link", go: openLink };
+  const link = pastedLink(typed);
+  if (link) return { text: `the ${link.elsewhere ? "layout" : "view"} of this link`, go: () => link.open() };
   const layout = bench.viewer.layout.value;
   const dbuUm = layout?.info.dbuUm ?? 1;
   const reading = readCoordinates(typed, dbuUm);

@@ -9,7 +9,7 @@ import { dateName, layersName, roleAllows, roleName, scopeName, summary } from "
 
 const MAX_LISTED_LAYERS = 4;
 
-/** The owner's way to share, and for everybody else the sign of what their link allows. */
+/** The owner's way to share, and for everybody else the sign of what their role or link allows. */
 export function AccessButton({ sharing }: { sharing: Sharing }) {
   if (sharing.isOwner.value) {
     return (
@@ -37,7 +37,10 @@ export function AccessButton({ sharing }: { sharing: Sharing }) {
 function AccessCard({ sharing, terms, onSwitch }: { sharing: Sharing; terms: AccessTerms; onSwitch: () => void }) {
   // Another tab may have opened a better link, and the owner may have renewed this one.
   useEffect(() => sharing.access.refresh(), []);
-  const others = sharing.access.answer.value?.others ?? [];
+  // Without a link the server gives the most that there is, so a lesser role in the folder cannot be chosen.
+  const all = sharing.access.answer.value?.others ?? [];
+  const beats = (role: Role) => [terms, ...all].every((other) => other.role <= role || scopeName(other));
+  const others = all.filter(({ linkId, role }) => linkId || beats(role));
   const switchTo = (linkId: string) => {
     onSwitch();
     sharing.switchTo(linkId);
@@ -45,7 +48,10 @@ function AccessCard({ sharing, terms, onSwitch }: { sharing: Sharing; terms: Acc
   return (
     <>
       <h2>You are a {roleName(terms.role).toLowerCase()}</h2>
-      <p class="muted">{roleAllows(terms.role)}</p>
+      <p class="muted">
+        {roleAllows(terms.role)}
+        {!terms.linkId && " That is your role in this layout’s folder."}
+      </p>
       <TermList terms={terms} />
       {others.length > 0 && <h3>This browser can also enter as</h3>}
       {others.map((other) => (
@@ -58,14 +64,13 @@ function AccessCard({ sharing, terms, onSwitch }: { sharing: Sharing; terms: Acc
 }
 
 export function TermList({ terms }: { terms: AccessTerms }) {
-  const { scope, someLayers, oneRevision, expires } = terms;
+  const { linkId, scope, someLayers, oneRevision, expires } = terms;
   const few = scope?.layers.length && scope.layers.length <= MAX_LISTED_LAYERS;
   const layers = few ? scope.layers.map(layerNumber).join(", ") : scope?.layers.length ? layersName(terms) : "Some";
   const rows = {
     Cells: scope?.cell ? `${shortened(scope.cell)} and those below it` : "All",
     Layers: someLayers ? layers : "All",
-    Revisions: oneRevision ? "This one only" : "This and later ones",
-    Until: dateName(expires),
+    ...(linkId && { Revisions: oneRevision ? "This one only" : "This and later ones", Until: dateName(expires) }),
   };
   return (
     <dl class="share-terms">

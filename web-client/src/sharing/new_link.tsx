@@ -2,6 +2,7 @@ import { ExternalLink, TriangleAlert } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { Sharing as Service, type MadeLink } from "../generated/sharing_pb";
 import type { Calls } from "../net/calls";
+import { layoutAddress } from "../net/location";
 import { Button, CopyButton, shortened, Switch, TextField, useLatest } from "../ui/kit";
 import { linkTo } from "../views/address";
 import { captureView } from "../views/views";
@@ -23,9 +24,11 @@ interface Props {
 export function NewLink({ bench, made: { link, code }, address, onDone }: Props) {
   const [atThisView, setAtThisView] = useState(false);
   if (!link?.terms) return null;
+  const { access } = bench.viewer.connection ?? {};
   const here = new URL(".", location.href).href;
-  const fragment = new URL(linkTo(bench, { code }, atThisView ? captureView(bench) : undefined)).hash;
-  const url = addressToShare(here, address) + fragment;
+  const { hash } = new URL(linkTo(bench, { code }, atThisView ? captureView(bench) : undefined));
+  const ending = access?.inLibrary.value ? layoutAddress(access.named) + hash : hash;
+  const url = new URL(ending, addressToShare(here, address)).href;
   return (
     <section class="share-form">
       <h3 class="clip">
@@ -39,12 +42,15 @@ export function NewLink({ bench, made: { link, code }, address, onDone }: Props)
         <TextField label="Link" value={url} readOnly autofocus onInput={() => undefined} />
         <CopyButton text={url} kind="primary" withLabel />
       </div>
-      <p class="muted">Anybody who has this link can enter. Copy it now: it cannot be shown again.</p>
+      <p class="muted">
+        Anybody who has this link{access?.signIn.value && ", and signs in here,"} can enter. Copy it now: it cannot be
+        shown again.
+      </p>
       {/* A view names cells and layers, which may lie outside a scope. */}
       {!scopeName(link.terms) && <Switch label="Open at this view" checked={atThisView} onChange={setAtThisView} />}
       {isLoopback(url) && <LoopbackNote url={url} />}
       <div class="share-pair">
-        <Button icon={ExternalLink} onClick={() => void open(here + fragment, "_blank", "noopener")}>
+        <Button icon={ExternalLink} onClick={() => void open(new URL(ending, here), "_blank", "noopener")}>
           See as a guest
         </Button>
         <Button onClick={onDone}>Make another</Button>

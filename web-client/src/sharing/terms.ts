@@ -38,7 +38,14 @@ export const dateName = (unixS: number): string =>
 
 /** One line for a list. */
 export function summary(terms: AccessTerms): string {
-  const revisions = terms.role === Role.OWNER ? "" : terms.oneRevision ? "one revision" : "every revision";
+  const revisions =
+    terms.role === Role.OWNER
+      ? ""
+      : !terms.linkId
+        ? "of this folder"
+        : terms.oneRevision
+          ? "one revision"
+          : "every revision";
   return [roleName(terms.role), revisions, layersName(terms), shortened(terms.scope?.cell ?? "")]
     .filter(Boolean)
     .join(" · ");

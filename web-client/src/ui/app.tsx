@@ -1,14 +1,15 @@
 import { useEffect } from "preact/hooks";
 import type { Workbench } from "../workbench";
-import { Dialog } from "./dialog";
+import { CurrentDialog } from "./dialog";
 import { Dock } from "./dock";
 import { DropZone } from "./drop_zone";
 import { shortened } from "./format";
 import { Gate } from "./gate";
-import { Notices } from "./notices";
 import { Palette, paletteIsOpen } from "./palette";
 import { Stage } from "./stage";
 import { TopBar } from "./top_bar";
+
+const WELCOME = "layer styles (.lyp), a stack (.lyd25, .lyt, GDS3D) or DRC results";
 
 export function App({ bench }: { bench: Workbench }) {
   const layout = bench.viewer.layout.value;
@@ -16,29 +17,21 @@ export function App({ bench }: { bench: Workbench }) {
   useEffect(() => {
     document.title = name ? `${shortened(name)} · diecast` : "diecast";
   }, [name]);
+  const takeFiles = (files: File[]) => {
+    for (const file of layout ? files : []) {
+      if (bench.dropTargets.some((take) => take(file))) continue;
+      bench.warn(`${shortened(file.name)} cannot be opened here. Drop ${WELCOME}.`);
+    }
+  };
 
   return (
     <div class="app">
       {layout ? <TopBar bench={bench} layout={layout} /> : <Gate viewer={bench.viewer} />}
       <Stage bench={bench} />
       {layout && <Dock bench={bench} />}
-      {layout && <Dialogs bench={bench} />}
-      <DropZone bench={bench} />
+      {layout && <CurrentDialog bench={bench} />}
+      {layout && paletteIsOpen.value && <Palette bench={bench} />}
+      <DropZone invitation={layout && `Drop ${WELCOME}`} onDrop={takeFiles} />
     </div>
-  );
-}
-
-function Dialogs({ bench }: { bench: Workbench }) {
-  const open = bench.dialog.value;
-  return (
-    <>
-      {open && (
-        <Dialog key={open.title} title={open.title} wide={open.wide} onClose={() => (bench.dialog.value = undefined)}>
-          <open.Body />
-          <Notices bench={bench} />
-        </Dialog>
-      )}
-      {paletteIsOpen.value && <Palette bench={bench} />}
-    </>
   );
 }

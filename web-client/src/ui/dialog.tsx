@@ -4,6 +4,7 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Workbench } from "../workbench";
 import { Button, IconButton } from "./buttons";
 import { Labelled, TextField } from "./fields";
+import { Notices } from "./notices";
 
 interface ModalProps extends Omit<DialogHTMLAttributes, "onClose"> {
   readonly label: string;
@@ -69,9 +70,23 @@ export function Dialog({ title, wide, onClose, children }: Props) {
   );
 }
 
+type Host = Pick<Workbench, "dialog" | "notice">;
+
+/** Shows `bench.dialog`. */
+export function CurrentDialog({ bench }: { bench: Host }) {
+  const open = bench.dialog.value;
+  if (!open) return null;
+  return (
+    <Dialog key={open.title} title={open.title} wide={open.wide} onClose={() => (bench.dialog.value = undefined)}>
+      <open.Body />
+      <Notices bench={bench} />
+    </Dialog>
+  );
+}
+
 /** Shows a dialog until it gives an answer or is closed, and then returns to the dialog that was open before. */
-function ask<Answer>(
-  bench: Workbench,
+export function ask<Answer>(
+  bench: Host,
   title: string,
   Form: FunctionComponent<{ answer: (answer?: Answer) => void }>,
 ): Promise<Answer | undefined> {
@@ -90,7 +105,7 @@ function ask<Answer>(
 }
 
 /** For what cannot be undone. `action` is the verb on the button. */
-export async function confirm(bench: Workbench, words: { title: string; text: string; action: string }) {
+export async function confirm(bench: Host, words: { title: string; text: string; action: string }) {
   const confirmed = await ask<true>(bench, words.title, ({ answer }) => (
     <>
       <p>{words.text}</p>
@@ -108,7 +123,7 @@ export async function confirm(bench: Workbench, words: { title: string; text: st
 const MAX_ANSWER_LENGTH = 200;
 
 /** Asks for one line, such as a name. Gives it trimmed and not empty, or nothing. */
-export function askText(bench: Workbench, words: { title: string; label: string; initial?: string; action?: string }) {
+export function askText(bench: Host, words: { title: string; label: string; initial?: string; action?: string }) {
   return ask<string>(bench, words.title, ({ answer }) => {
     const [text, setText] = useState(words.initial ?? "");
     const submit = () => {

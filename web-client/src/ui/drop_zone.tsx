@@ -1,13 +1,17 @@
 import { FileDown } from "lucide-preact";
-import { useEffect, useState } from "preact/hooks";
-import type { Workbench } from "../workbench";
-import { shortened } from "./format";
+import { useEffect, useRef, useState } from "preact/hooks";
 
-const WELCOME = "layer styles (.lyp), a stack (.lyd25, .lyt, GDS3D) or DRC results";
+interface Props {
+  /** Shown while files are dragged over the page. Absent if none are wanted. */
+  readonly invitation: string | undefined;
+  readonly onDrop: (files: File[]) => void;
+}
 
-/** Hands files that are dropped anywhere on the page to `bench.dropTargets`. */
-export function DropZone({ bench }: { bench: Workbench }) {
+/** Takes the files that are dropped anywhere on the page. */
+export function DropZone({ invitation, onDrop }: Props) {
   const [over, setOver] = useState(false);
+  const take = useRef(onDrop);
+  take.current = onDrop;
   useEffect(() => {
     const listening = new AbortController();
     const onFiles = (type: "dragover" | "dragleave" | "drop", act: (event: DragEvent) => void) => {
@@ -18,23 +22,19 @@ export function DropZone({ bench }: { bench: Workbench }) {
       };
       addEventListener(type, listener, { signal: listening.signal });
     };
-    onFiles("dragover", () => setOver(bench.viewer.layout.value !== undefined));
+    onFiles("dragover", () => setOver(true));
     onFiles("dragleave", ({ relatedTarget }) => setOver((was) => was && relatedTarget !== null));
     onFiles("drop", ({ dataTransfer }) => {
       setOver(false);
-      if (!bench.viewer.layout.value) return;
-      for (const file of dataTransfer?.files ?? []) {
-        if (bench.dropTargets.some((take) => take(file))) continue;
-        bench.warn(`${shortened(file.name)} cannot be opened here. Drop ${WELCOME}.`);
-      }
+      take.current([...(dataTransfer?.files ?? [])]);
     });
     return () => listening.abort();
-  }, [bench]);
-  if (!over) return null;
+  }, []);
+  if (!over || !invitation) return null;
   return (
     <div class="drop-zone">
       <p class="floating">
-        <FileDown /> Drop {WELCOME}
+        <FileDown /> {invitation}
       </p>
     </div>
   );

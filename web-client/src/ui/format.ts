@@ -27,6 +27,14 @@ export function formatCoordinate(valueDbu: number, dbuUm: number): string {
 export const counted = (count: number, noun: string): string =>
   `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
+/** Such as "1.25 MB". */
+export function formatBytes(bytes: number): string {
+  const units = ["B", "kB", "MB", "GB", "TB"];
+  const rounded = Number(bytes.toPrecision(3));
+  const power = Math.min(Math.floor(Math.log10(Math.max(rounded, 1)) / 3), units.length - 1);
+  return `${Number((rounded / 1000 ** power).toPrecision(3))} ${units[power]}`;
+}
+
 /** A name from a file as one line of bounded length, in which control and direction characters show as symbols. */
 export function shortened(name: string): string {
   const start = name.length > MAX_NAME_LENGTH ? `${name.slice(0, MAX_NAME_LENGTH)}…` : name;

@@ -10,7 +10,7 @@ const READING_MS_PER_CHARACTER = 55;
 const EXTRA_MS = 4000;
 
 /** Shows `bench.notice` for as long as it takes to read, and while a pointer or the keyboard is on it. */
-export function Notices({ bench }: { bench: Workbench }) {
+export function Notices({ bench }: { bench: Pick<Workbench, "notice"> }) {
   const notice = bench.notice.value;
   const [held, setHeld] = useState<object>();
   const dismiss = () => {

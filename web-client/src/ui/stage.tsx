@@ -4,6 +4,7 @@ import type { OpenLayout } from "../viewer";
 import { cameraCommands } from "../views/camera_commands";
 import type { Workbench } from "../workbench";
 import { IconButton } from "./buttons";
+import { OutdatedBanner } from "./connection_banners";
 import { Notices } from "./notices";
 import { Coordinates, ScaleBar } from "./readouts";
 import { showsStatistics, StatisticsOverlay } from "./statistics_overlay";
@@ -50,6 +51,7 @@ function Controls({ bench, layout: { top, info } }: { bench: Workbench; layout: 
       <div class="stage-top">
         <ToolOptions bench={bench} />
         <ConnectionBanner viewer={viewer} />
+        <OutdatedBanner />
         <Items of={bench.banners} />
       </div>
       {showsStatistics.value && <StatisticsOverlay viewer={viewer} device={info.device} />}

@@ -1,7 +1,8 @@
-import { CloudOff, TriangleAlert } from "lucide-preact";
+import { TriangleAlert } from "lucide-preact";
 import type { Loading } from "../generated/diecast_pb";
 import type { Viewer } from "../viewer";
 import { Banner } from "./banner";
+import { TroubleBanner } from "./connection_banners";
 
 const STATES = { sharp: "Sharp", coarse: "Not yet sharp", offline: "Offline" };
 
@@ -18,24 +19,19 @@ export function Status({ viewer }: { viewer: Viewer }) {
 
 /** Explains why an open layout is not being redrawn. */
 export function ConnectionBanner({ viewer }: { viewer: Viewer }) {
-  const state = viewer.connection?.state.value;
+  const { connection } = viewer;
   const loading = viewer.loading.value;
   const failure = viewer.loadFailure.value;
   if (failure) {
+    const again =
+      connection?.state.value.kind === "failed" ? { label: "Try again", run: () => connection.connect() } : undefined;
     return (
-      <Banner icon={TriangleAlert} tone="bad">
+      <Banner icon={TriangleAlert} tone="bad" action={again}>
         <strong>The layout could not be opened again.</strong> This picture is out of date. {failure}
       </Banner>
     );
   }
-  if (state?.kind === "offline") {
-    return (
-      <Banner icon={CloudOff} tone="bad" action={{ label: "Try now", run: () => viewer.connection?.connect() }}>
-        <strong>Offline.</strong> {state.reason || "Reconnecting by itself."}
-      </Banner>
-    );
-  }
-  if (!loading) return null;
+  if (!loading) return connection ? <TroubleBanner line={connection} /> : null;
   return (
     <Banner>
       <LoadingProgress loading={loading} />

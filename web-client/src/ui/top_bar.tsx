@@ -1,20 +1,28 @@
-import { Menu as MenuIcon, TriangleAlert } from "lucide-preact";
+import { ChevronLeft, Menu as MenuIcon, TriangleAlert } from "lucide-preact";
+import { libraryAddress } from "../library/visits";
 import type { OpenLayout } from "../viewer";
 import type { Workbench } from "../workbench";
-import { Segmented } from "./fields";
+import { Account } from "./account";
 import { counted, shortened } from "./format";
 import { grouped } from "./help";
 import logo from "./logo.svg";
 import { Menu } from "./menu";
 import { PopoverButton } from "./popover";
 import { Items } from "./stage";
-import { chosenTheme, THEMES } from "./theme";
+import { ThemeChoice } from "./theme_choice";
 
 export function TopBar({ bench, layout }: { bench: Workbench; layout: OpenLayout }) {
   const name = shortened(layout.info.name);
   return (
     <header class="top-bar">
-      <img class="logo" src={logo} alt="diecast" />
+      {bench.viewer.connection?.access.inLibrary.value ? (
+        <a class="home" href={libraryAddress()} title="Back to the library" aria-label="Back to the library">
+          <ChevronLeft />
+          <img class="logo" src={logo} alt="" />
+        </a>
+      ) : (
+        <img class="logo" src={logo} alt="diecast" />
+      )}
       <div class="titles">
         <h1 class="clip" title={name}>
           {name}
@@ -39,15 +47,8 @@ function MainMenu({ bench, onClose }: { bench: Workbench; onClose: () => void })
         tiles={groups[0]?.[1].length}
         onClose={onClose}
       />
-      <div class="theme-choice">
-        Theme
-        <Segmented
-          label="Theme"
-          value={chosenTheme.value}
-          options={THEMES}
-          onChange={(theme) => (chosenTheme.value = theme)}
-        />
-      </div>
+      {bench.viewer.connection && <Account access={bench.viewer.connection.access} />}
+      <ThemeChoice />
     </>
   );
 }

@@ -10,6 +10,7 @@ import { spaceParts, spaceReaders } from "../space/link_text";
 import { readTechnologyText, technologyText } from "../technology/technology_text";
 import { shortened } from "../ui/format";
 import { clamp } from "../view/camera";
+import { escaped, partsOf, unescaped } from "./fragment";
 
 const VERSION = 1;
 const MAX_UINT32 = 2 ** 32 - 1;
@@ -29,23 +30,6 @@ export interface Link {
   readonly others: ReadonlyMap<string, string>;
   /** A sentence for each part that could not be read. */
   readonly problems: readonly string[];
-}
-
-/** Also escapes what mail and chat programs leave out of a link, such as a closing bracket or a last full stop. */
-export function escaped(text: string): string {
-  const wellFormed = text.replace(/\p{Surrogate}/gu, "\ufffd");
-  return encodeURIComponent(wellFormed).replace(
-    /[!'()]|[.*]$/g,
-    (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`,
-  );
-}
-
-function unescaped(text: string): string {
-  try {
-    return decodeURIComponent(text);
-  } catch {
-    return text;
-  }
 }
 
 function except(layers: readonly Layer[], left: readonly Layer[]): Layer[] {
@@ -83,12 +67,6 @@ export function viewToText(view: View, allLayers?: readonly Layer[]): string {
     ...comparisonParts(view, SPELLING),
   ];
   return parts.filter((part) => typeof part === "string" && part).join("&");
-}
-
-/** The `key=value` parts of a fragment, even one that was escaped once more on its way. */
-export function partsOf(fragment: string): string[] {
-  const text = fragment.replace(/^#/, "");
-  return (text.includes("=") ? text : unescaped(text)).split(/&(?:amp;)?/).filter(Boolean);
 }
 
 /** Numbers have no use for the blanks of a wrapped line, or for the punctuation of the sentence around a link. */

@@ -1,9 +1,12 @@
 import { gzipSync } from "node:zlib";
 import { build, type Rollup } from "vite";
-import { beforeAll, expect, test } from "vitest";
+import { beforeAll, expect, test, vi } from "vitest";
+
+const PAGES = ["index.html", "library.html"];
 
 let files: Map<string, Buffer>;
 beforeAll(async () => {
+  vi.stubEnv("NODE_ENV", "production"); // Else each element of the pages carries its file's name and line.
   const { output } = (await build({ logLevel: "silent", build: { write: false } })) as Rollup.RollupOutput;
   files = new Map(output.map((file) => [file.fileName, Buffer.from("code" in file ? file.code : file.source)]));
 }, 300_000);
@@ -14,12 +17,20 @@ test("the whole client is at most 300 kB compressed", () => {
   expect(bytes).toBeLessThanOrEqual(300_000);
 });
 
-test("every file but the page is named by its content", () => {
-  expect([...files.keys()].filter((name) => !/^assets\/.+-[\w-]{8}\.\w+$/.test(name))).toEqual(["index.html"]);
+test("every file but the pages is named by its content", () => {
+  expect([...files.keys()].filter((name) => !/^assets\/.+-[\w-]{8}\.\w+$/.test(name)).sort()).toEqual(PAGES);
 });
 
-test("the page has no inline script or style, and only relative addresses", () => {
-  const page = files.get("index.html")?.toString() ?? "";
+test.each(PAGES)("%s has no inline script or style, and only relative addresses", (name) => {
+  const page = files.get(name)?.toString() ?? "";
   expect(page).toMatch(/<script [^>]*src="\.\/assets\//);
   expect(page).not.toMatch(/<style|\sstyle=|<script(?![^>]*\ssrc=)|(src|href)="(?!\.\/)/);
+});
+
+test("the library's page loads none of the viewer", () => {
+  const scriptsOf = (page: string) =>
+    [...String(files.get(page)).matchAll(/assets\/[\w-]+\.js/g)].map(([name]) => String(files.get(name))).join();
+  expect(scriptsOf("index.html")).toContain("new WebSocket");
+  expect(scriptsOf("library.html")).toContain("api/thumbnail");
+  expect(scriptsOf("library.html")).not.toMatch(/new WebSocket|webgl2/);
 });

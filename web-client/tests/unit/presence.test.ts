@@ -5,7 +5,8 @@ import { FollowRequestSchema, MemberSchema, RoomNewsSchema, SightSchema } from "
 import { Calls } from "../../src/net/calls";
 import { Cursor, TRAIL_MS } from "../../src/presence/cursors";
 import { Following } from "../../src/presence/following";
-import { initialsOf, People } from "../../src/presence/people";
+import { initialsOf } from "../../src/presence/looks";
+import { People } from "../../src/presence/people";
 import { boxOf, fittedTo } from "../../src/presence/sights";
 import { visibleBox } from "../../src/view/camera";
 

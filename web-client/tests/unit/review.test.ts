@@ -71,6 +71,15 @@ test("a refusal goes back to the text box, or else keeps the text until it is re
   expect((await nth(4)).id).toBe("queued");
 });
 
+test("a waiting change that meets a server without its database is sent again by itself", async () => {
+  const { outbox, nth } = openPage();
+  outbox.post(reply("queued"));
+  (await nth(1)).fail(new CallFailed(Failure_Kind.UNAVAILABLE, "The database is away."));
+  (await nth(2)).answer();
+  await vi.waitUntil(() => !outbox.letters.value.length);
+  expect(browserStore.keys("outbox")).toEqual([]);
+});
+
 test("offline, with nowhere to store a change, its text stays in the box until the server has it", async () => {
   vi.stubGlobal("localStorage", undefined);
   const { outbox, epoch, nth } = openPage();

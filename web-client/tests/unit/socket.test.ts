@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { findCode } from "../../src/net/access";
+import { findCode } from "../../src/net/location";
 import { Socket } from "../../src/net/socket";
 
 class QuietSocket {
@@ -25,12 +25,17 @@ afterEach(() => {
   vi.unstubAllGlobals();
 });
 
-function openSocket() {
+function openSocket(watchful = false) {
+  const onSilence = vi.fn();
   const onClose = vi.fn();
-  const socket = new Socket("abc", { onOpen: vi.fn(), onMessage: vi.fn(), onClose });
+  const socket = new Socket(
+    "socket?layout=abc",
+    { onOpen: vi.fn(), onMessage: vi.fn(), onSilence, onClose },
+    () => watchful,
+  );
   const answer = () => QuietSocket.latest.onmessage?.({ data: new ArrayBuffer(0) });
   answer();
-  return { socket, onClose, answer };
+  return { socket, onSilence, onClose, answer };
 }
 
 test("the socket is beside the page, also under a proxy's prefix", () => {
@@ -52,6 +57,17 @@ test("a server that is slow to draw but answers the ping is kept", () => {
   vi.runOnlyPendingTimers();
   answer();
   expect(vi.getTimerCount()).toBe(0);
+  expect(onClose).not.toHaveBeenCalled();
+});
+
+test("a watchful socket pings at rest, and reports each second without an answer", () => {
+  const { socket, onSilence, onClose, answer } = openSocket(true);
+  vi.advanceTimersByTime(4000);
+  expect(QuietSocket.latest.send).toHaveBeenCalledOnce();
+  expect(onSilence).toHaveBeenCalledTimes(2);
+  expect(socket.isSilent).toBe(true);
+  answer();
+  expect(socket.isSilent).toBe(false);
   expect(onClose).not.toHaveBeenCalled();
 });
 

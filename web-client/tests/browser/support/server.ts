@@ -5,13 +5,16 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { PNG } from "pngjs";
-import { Background } from "./process";
+import { expect } from "vitest";
+import { Background, eventually } from "./process";
 import { Relay } from "./relay";
 import { writeTestChip } from "./test_chip";
 
 const PROGRAM = process.env.DIECAST ?? fileURLToPath(new URL("../../../../build/diecast", import.meta.url));
 
 const CORPUS = process.env.DIECAST_CORPUS ?? fileURLToPath(new URL("../../../../../shared/corpus", import.meta.url));
+
+const LISTENING = /Listening on port (\d+)/;
 
 /** For `describe.skipIf(!hasCorpus)`. */
 export const hasCorpus = existsSync(CORPUS);
@@ -21,16 +24,15 @@ export const corpusFile = (path: string): string => join(CORPUS, path);
 export class Server {
   /** Removed by `close`. */
   readonly folder = mkdtempSync(join(tmpdir(), "diecast-browser-"));
-  readonly data = join(this.folder, "data");
+  data = join(this.folder, "data");
   readonly chip: string;
+  private readonly flags: string[];
   private process: Background | undefined;
   private printed = new URL("http://127.0.0.1");
   relay!: Relay;
 
-  private constructor(
-    chip: string | ((folder: string) => string),
-    private readonly flags: string[],
-  ) {
+  private constructor(chip: string | ((folder: string) => string), flags: string[]) {
+    this.flags = flags.map((flag) => flag.replace("{folder}", this.folder));
     this.chip = typeof chip === "string" ? chip : chip(this.folder);
   }
 
@@ -40,11 +42,13 @@ export class Server {
   }
 
   /** `chip` is a file, or writes one into the server's folder and returns its path. */
-  static async serve(chip: string | ((folder: string) => string), ...flags: string[]): Promise<Server> {
-    const server = new Server(chip, flags);
-    await server.resume();
-    server.relay = await Relay.start(() => Number(server.printed.port));
-    return server;
+  static serve(chip: string | ((folder: string) => string), ...flags: string[]): Promise<Server> {
+    return new Server(chip, flags).begin();
+  }
+
+  /** Another server of the same cluster. */
+  twin(): Promise<Server> {
+    return Object.assign(new Server(this.chip, this.flags), { data: this.data }).begin();
   }
 
   /** Exactly as the server printed it. */
@@ -64,15 +68,13 @@ export class Server {
 
   async resume(): Promise<void> {
     const where = ["--listen", "127.0.0.1:0", "--data", this.data];
-    this.process = new Background(PROGRAM, [
-      "serve",
-      this.chip,
-      "--device",
-      "cpu",
-      ...where,
-      ...this.flags.map((flag) => flag.replace("{folder}", this.folder)),
-    ]);
-    this.printed = new URL(await this.process.line(/^Open: (\S+)/));
+    this.process = new Background(PROGRAM, ["serve", this.chip, "--device", "cpu", ...where, ...this.flags]);
+    const { process } = this;
+    if (this.flags.includes("--proxy-secret-file")) {
+      // It prints no link.
+      await eventually(() => expect(process.errors).toMatch(LISTENING));
+      this.printed.port = LISTENING.exec(process.errors)?.[1] ?? "";
+    } else this.printed = new URL(await process.line(/^Open: (\S+)/));
   }
 
   /** `resume` starts it again, with the same data and behind the same address. */
@@ -100,5 +102,11 @@ export class Server {
     this.relay.close();
     await this.halt();
     rmSync(this.folder, { recursive: true });
+  }
+
+  private async begin(): Promise<this> {
+    await this.resume();
+    this.relay = await Relay.start(() => Number(this.printed.port));
+    return this;
   }
 }
