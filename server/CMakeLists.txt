@@ -4,6 +4,8 @@ find_package(OpenSSL REQUIRED)
 find_package(Threads REQUIRED)
 pkg_check_modules(pictures REQUIRED IMPORTED_TARGET GLOBAL libdeflate libturbojpeg libwebp qrcodegencpp x264)
 pkg_check_modules(ffmpeg REQUIRED libavcodec libavutil)  # Headers only: codec/ffmpeg.cpp loads the library.
+find_package(PostgreSQL REQUIRED)
+find_library(soci_postgresql soci_postgresql REQUIRED)
 find_library(soci_core soci_core REQUIRED)
 find_library(soci_sqlite3 soci_sqlite3 REQUIRED)
 
@@ -22,7 +24,10 @@ target_include_directories(diecast_server SYSTEM PRIVATE ${ffmpeg_INCLUDE_DIRS})
 target_link_libraries(
   diecast_server
   PUBLIC diecast_steering diecast_chip
-  PRIVATE Boost::headers Boost::url OpenSSL::SSL PkgConfig::pictures ${soci_core} ${soci_sqlite3}
-          nlohmann_json::nlohmann_json spdlog::spdlog TBB::tbb Threads::Threads ${CMAKE_DL_LIBS})
+  PRIVATE Boost::headers Boost::url OpenSSL::SSL PkgConfig::pictures ${soci_core} ${soci_sqlite3} ${soci_postgresql}
+          nlohmann_json::nlohmann_json spdlog::spdlog TBB::tbb Threads::Threads ${CMAKE_DL_LIBS}
+          ${PostgreSQL_LIBRARIES})
+set_source_files_properties(storage/postgres.cpp storage/postgres_session.cpp storage/postgres_url.cpp
+  PROPERTIES INCLUDE_DIRECTORIES "${PostgreSQL_INCLUDE_DIRS}")
 
 add_subdirectory(cli)

@@ -17,6 +17,7 @@ using Servers = std::vector<Access::RunningServer>;
 struct LinkOptions {
   std::string file;
   std::string data;
+  std::string database;
   bool qr = false;
   bool list = false;
   std::string revoke;
@@ -153,7 +154,7 @@ void renew(Access& access, const std::string& id, const std::string& file) {
 }
 
 int run(const LinkOptions& options) {
-  Access access(make_data_folder(options.data));
+  Access access(make_data_folder(options.data), options.database);
   const bool manages = options.list || !options.revoke.empty() || !options.renew.empty();
   if (manages && (options.has_terms() || !options.role.empty())) {
     throw InputError("--list, --revoke and --renew take none of the options of a new link");
@@ -173,6 +174,7 @@ Command link_command() {
           "Print a new link to a running server, for yourself or for others; or list, renew or revoke links",
           {{"file", "FILE", "Only for the server that shows this layout", &options->file},
            data_option(options->data),
+           database_option(options->database),
            {"--qr", "", "Also print the link as a QR code", &options->qr},
            {"--role", "ROLE", "viewer or reviewer. Without it, the link makes owners, for an hour", &options->role},
            {"--label", "TEXT", "Who the link is for. Only owners see it", &options->label},

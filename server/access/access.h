@@ -28,7 +28,7 @@ public:
     std::string url;
     std::string layout_id;  ///< This and the next two are empty for a library.
     std::string path;
-    std::string sha256;  ///< Of the revision on show. Empty until that is known.
+    std::string sha256;               ///< Of the revision on show. Empty until that is known.
     std::vector<std::string> places;  ///< A library's.
   };
 
@@ -42,7 +42,8 @@ public:
   /// The most browsers that one link lets in.
   static constexpr size_t kMaxGuests = 2000;
 
-  explicit Access(const std::filesystem::path& data_folder) : database_(data_folder) {}
+  explicit Access(const std::filesystem::path& data_folder, const std::string& database_url = "")
+      : database_(data_folder, database_url) {}
 
   Database& database() { return database_; }
   Links links() { return Links(database_); }
@@ -59,7 +60,8 @@ public:
   std::string make_code(const std::string& layout_id, std::chrono::seconds life = std::chrono::hours(1));
 
   /// The same for a library: it makes owners of each of `places`, which are canonical paths.
-  std::string make_library_code(const std::vector<std::string>& places, std::chrono::seconds life = std::chrono::hours(1));
+  std::string make_library_code(const std::vector<std::string>& places,
+                                std::chrono::seconds life = std::chrono::hours(1));
 
   /// The layout that a code is for. Empty for a library's code, and for one that is unknown.
   std::string layout_of_code(const std::string& code);

@@ -25,6 +25,10 @@ Option data_option(std::string& folder) {
           &folder};
 }
 
+Option database_option(std::string& url) {
+  return {"--database", "URL", "postgresql://USER@HOST/NAME, instead of the SQLite database in the data folder", &url};
+}
+
 fs::path make_data_folder(const std::string& folder) {
   fs::path path = folder.empty() ? default_folder() : fs::path(folder);
   try {

@@ -29,7 +29,8 @@ LocalServer::Folder::~Folder() {
 }
 
 LocalServer::LocalServer(Options options)
-    : access(data.path),
+    : database_url(options.database_url.empty() ? new_database() : options.database_url),
+      access(data.path, database_url),
       catalogue(access, {.places = {""}}),
       lobby(access, with_id(options.lobby, access, catalogue)),
       rooms(access, catalogue, lobby),

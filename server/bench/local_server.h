@@ -20,7 +20,11 @@ public:
     bool tls = false;
     std::span<const WebAsset> assets;
     std::string public_url;
+    std::string database_url;  ///< Empty for what `new_database` gives.
   };
+
+  /// The URL of an empty database, or nothing for SQLite.
+  static inline std::function<std::string()> new_database = [] { return std::string(); };
 
   explicit LocalServer(Options options);
 
@@ -42,6 +46,7 @@ public:
   };
 
   Folder data;
+  const std::string database_url;
   Access access;
   Catalogue catalogue;
   Lobby lobby;

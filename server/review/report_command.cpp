@@ -17,6 +17,7 @@ using Format = wire::ReportRequest::Format;
 struct ReportJob {
   ChipOptions chip_options;
   std::string data;
+  std::string database;
   std::string output;
   std::string format;
   bool open_only = false;
@@ -57,7 +58,7 @@ int run(ReportJob& job) {
   const Format format = format_of(job);
   check_overwrites_no_input(job);
   const std::string& file = job.chip_options.file;
-  Database database(make_data_folder(job.data));
+  Database database(make_data_folder(job.data), job.database);
   const std::string layout_id = stored_layout_id(database, file);
 
   const FileVersion version(file);
@@ -94,7 +95,8 @@ Command report_command() {
                     {"--format", "html|csv|json|lyrdb", "By default the suffix of OUT, or html", &job->format},
                     {"--open", "", "Leave out resolved comments", &job->open_only},
                     {"--markers", "FILE", "DRC results to sum up, besides stored ones. May be repeated", &job->markers},
-                    data_option(job->data)},
+                    data_option(job->data),
+                    database_option(job->database)},
                    chip_options(job->chip_options, true)),
       [job] { return run(*job); }};
 }

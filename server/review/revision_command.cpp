@@ -14,6 +14,7 @@ struct RevisionOptions {
   std::string earlier;
   std::string later;
   std::string data;
+  std::string database;
   bool list = false;
 };
 
@@ -28,7 +29,7 @@ int run(const RevisionOptions& options) {
   if (!options.list && (options.earlier.empty() || options.later.empty())) {
     throw InputError("revision needs two files: the earlier one, and then the later one");
   }
-  Access access(make_data_folder(options.data));
+  Access access(make_data_folder(options.data), options.database);
   if (options.list) return list(access.database());
 
   const std::string earlier = stored_layout_id(access.database(), options.earlier);
@@ -55,6 +56,7 @@ Command revision_command() {
           {{"old", "OLD", "The earlier file, which need no longer exist", &options->earlier},
            {"new", "NEW", "The later file", &options->later},
            data_option(options->data),
+           database_option(options->database),
            {"--list", "", "List the files that the data folder knows", &options->list}},
           [options] { return run(*options); }};
 }

@@ -17,6 +17,7 @@
 #include "server/serving/welcome.h"
 #include "server/site/features.h"
 #include "server/site/site.h"
+#include "server/storage/postgres.h"
 
 namespace diecast {
 namespace {
@@ -64,7 +65,7 @@ public:
         encoders_(choose_encoders(options.encoder)),
         data_folder_(make_data_folder(options.data)),
         venue_(choose_venue(options, data_folder_)),
-        access_(data_folder_),
+        access_(data_folder_, options.database),
         transport_(venue_.transport),
         catalogue_(access_, {.places = options.places}),
         rooms_(access_, catalogue_, rooms_options()),
@@ -169,6 +170,7 @@ Command serve_command() {
   return {"serve", "Show a layout, or folders of them, to browsers, and print the link", serve_options(*options),
           [options] {
             settle(*options);
+            if (!options->database.empty()) wait_for_postgres(options->database, 60s);
             static auto* const server = new Server(*options);
             return server->run();
           }};

@@ -43,6 +43,7 @@ std::vector<Option> serve_options(ServeOptions& options) {
            &options.idle_minutes},
 
           data_option(options.data),
+          database_option(options.database),
 
           {"--lan", "", "Listen on every IPv4 address, with TLS, and print a QR code for a tablet", &options.lan},
           {"--listen", "HOST:PORT", "By default 127.0.0.1:8642. Port 0 picks a free one. Beyond loopback it means TLS",

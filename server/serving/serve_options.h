@@ -11,6 +11,7 @@ struct ServeOptions {
   double idle_minutes = 30;
 
   std::string data;
+  std::string database;
 
   bool lan = false;
   std::string listen;

@@ -1,45 +1,62 @@
 #include "server/storage/database.h"
 
-#include <fmt/core.h>
-#include <soci/soci.h>
-
-#include <mutex>
+#include <atomic>
 
 #include "server/storage/database_error.h"
+#include "server/storage/postgres.h"
 #include "server/storage/schema.h"
 #include "server/storage/sqlite.h"
 
 namespace diecast {
+namespace {
+
+void counting_failures(std::atomic<uint64_t>& failures, const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const DatabaseError&) {
+    ++failures;
+    throw;
+  }
+}
+
+}  // namespace
 
 struct Database::State {
-  std::filesystem::path folder;
-  std::mutex mutex;
-  soci::session session;
+  std::unique_ptr<Engine> engine;
+  std::atomic<uint64_t> failed_reads = 0;
+  std::atomic<uint64_t> failed_writes = 0;
 };
 
-Database::Database(const std::filesystem::path& data_folder) : state_(std::make_unique<State>()) {
-  state_->folder = data_folder;
-  // Made here so that it is private even in a folder that is not. SQLite gives its journal the same mode.
-  const std::filesystem::path file = data_folder / "diecast.sqlite";
-  make_private_file(file);
-  read([&](soci::session& sql) { open_sqlite(sql, file); });
-  write([&](soci::session& sql) { migrate(sql, file, migrations()); });
+Database::Database(const std::filesystem::path& data_folder, const std::string& url)
+    : state_(std::make_unique<State>()) {
+  state_->engine = url.empty() ? open_sqlite(data_folder / kSqliteFileName) : open_postgres(url);
+  migrate(*state_->engine, migrations());
 }
 
 Database::~Database() = default;
 
 void Database::read(const Job& job) {
-  const std::scoped_lock lock(state_->mutex);
-  try {
-    job(state_->session);
-  } catch (const soci::soci_error& error) {  // Its `what` would list the bound values.
-    throw DatabaseError(fmt::format("{}: the database failed: {}", state_->folder.string(), error.get_error_message()),
-                        disk_refused(error));
-  }
+  counting_failures(state_->failed_reads, [&] { state_->engine->read(job); });
 }
 
 void Database::write(const Job& job) {
-  read([&](soci::session& sql) { in_transaction(sql, job); });
+  counting_failures(state_->failed_writes, [&] {
+    state_->engine->write([&](soci::session& sql) {
+      if (schema_version(sql) > std::ssize(migrations())) {
+        throw DatabaseError(name() + ": a newer diecast has upgraded the database; this one can no longer write to it",
+                            DatabaseError::kSuperseded);
+      }
+      job(sql);
+    });
+  });
+}
+
+Database::Health Database::health() const {
+  return {state_->engine->reachable(), state_->engine->outages(), state_->failed_reads, state_->failed_writes};
+}
+
+const std::string& Database::name() const {
+  return state_->engine->name;
 }
 
 }  // namespace diecast

@@ -1,6 +1,6 @@
 #include "server/storage/saving.h"
 
-#include <spdlog/spdlog.h>
+#include <fmt/core.h>
 
 #include "server/calls/call_error.h"
 #include "server/storage/database_error.h"
@@ -11,10 +11,8 @@ void save(Database& database, const Database::Job& job) {
   try {
     database.write(job);
   } catch (const DatabaseError& error) {
-    spdlog::error("{}", error.what());
-    throw CallError(CallError::kUnavailable, error.disk_refused
-                                                 ? "Not saved: the server's disk is full, or cannot be written."
-                                                 : "Not saved: the server's database failed. Its log says why.");
+    log_failure(error);
+    throw CallError(CallError::kUnavailable, fmt::format("Not saved: {}", error.for_users()));
   }
 }
 

@@ -5,7 +5,7 @@
 namespace diecast {
 
 /// `Database::write` for a call. If the database fails, the cause is logged and the caller gets a `CallError` that says
-/// that nothing was saved, and whether the disk is to blame.
+/// that nothing was saved, and why.
 void save(Database& database, const Database::Job& job);
 
 }  // namespace diecast

@@ -1,23 +1,19 @@
 #pragma once
 
-#include <exception>
 #include <filesystem>
+#include <memory>
 
-#include "server/storage/database.h"
+#include "server/storage/engine.h"
 
 // All that is particular to SQLite.
 
 namespace diecast {
 
-/// Makes an empty file that only its owner may read, unless there is one. Throws `InputError`.
-void make_private_file(const std::filesystem::path& file);
+/// In the data folder.
+inline constexpr const char* kSqliteFileName = "diecast.sqlite";
 
-void open_sqlite(soci::session& sql, const std::filesystem::path& file);
-
-/// Runs `job` in a transaction that holds the write lock from the start, and is rolled back if anything throws.
-void in_transaction(soci::session& sql, const Database::Job& job);
-
-/// Whether SOCI's `error` means that the disk is full, over its quota, read-only or failing.
-bool disk_refused(const std::exception& error);
+/// If there is no `file`, makes one that only its owner may read. Before a migration it is copied to FILE.vN.backup,
+/// where N is its version. Throws `InputError`.
+std::unique_ptr<Engine> open_sqlite(const std::filesystem::path& file);
 
 }  // namespace diecast

@@ -15,18 +15,14 @@ const std::vector<const char*> kFirstStep = {"CREATE TABLE things (name TEXT)", 
 const std::vector<const char*> kSecondStep = {"UPDATE things SET name = 'changed'"};
 
 struct Migration : testing::Test {
-  void migrate_to(const Migrations& steps) const {
-    soci::session sql;
-    open_sqlite(sql, file);
-    in_transaction(sql, [&](soci::session& session) { migrate(session, file, steps); });
-  }
+  void migrate_to(const Migrations& steps) const { migrate(*open_sqlite(file), steps); }
 
   /// Such as "kept 1".
   static std::string name_and_version(const fs::path& database) {
-    soci::session sql;
-    open_sqlite(sql, database);
     std::string both;
-    sql << "SELECT name || ' ' || (SELECT MAX(version) FROM migrations) FROM things", soci::into(both);
+    open_sqlite(database)->read([&](soci::session& sql) {
+      sql << "SELECT name || ' ' || (SELECT MAX(version) FROM migrations) FROM things", soci::into(both);
+    });
     return both;
   }
 
@@ -47,7 +43,7 @@ TEST_F(Migration, BacksUpFirstInPrivateAndOnlyWhenThereIsSomethingToDo) {
 
 TEST_F(Migration, ThatFailsInALaterStepChangesNothing) {
   migrate_to({kFirstStep});
-  EXPECT_THROW(migrate_to({kFirstStep, kSecondStep, {"DROP TABLE things", "NOT SQL"}}), soci::soci_error);
+  EXPECT_THROW(migrate_to({kFirstStep, kSecondStep, {"DROP TABLE things", "NOT SQL"}}), InputError);
   EXPECT_EQ(name_and_version(file), "kept 1");
   migrate_to({kFirstStep, kSecondStep});
   EXPECT_EQ(name_and_version(file), "changed 2");
