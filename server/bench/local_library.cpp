@@ -15,7 +15,8 @@ Rooms::Options with_encoders(Rooms::Options options) {
 }  // namespace
 
 LocalLibrary::LocalLibrary(Options options)
-    : access(data.path),
+    : database_url(options.database_url.empty() ? LocalServer::new_database() : options.database_url),
+      access(data.path, database_url),
       catalogue(access, options.catalogue),
       rooms(access, catalogue, with_encoders(std::move(options.rooms))),
       site(access, catalogue, rooms, {}) {

@@ -11,6 +11,7 @@ public:
     Catalogue::Options catalogue;
     Rooms::Options rooms;                ///< Without encoders, it takes those that work.
     std::function<void(Site&)> furnish;  ///< Called before anybody can come.
+    std::string database_url;            ///< Empty for what `LocalServer::new_database` gives.
   };
 
   explicit LocalLibrary(Options options);
@@ -22,6 +23,7 @@ public:
   std::string owner_of(const std::string& layout_id);
 
   LocalServer::Folder data;
+  const std::string database_url;
   Access access;
   Catalogue catalogue;
   Rooms rooms;
