@@ -7,12 +7,10 @@
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
-#include <iostream>
 #include <new>
 #include <set>
 
 #include "layout/error.h"
-#include "layout/text.h"
 #include "server/cli/generate_command.h"
 #include "server/cli/option_values.h"
 #include "server/cli/settings.h"
@@ -147,7 +145,7 @@ std::vector<Option> settable_options(const Program& program) {
 
 void run_program(const Program& program, int argc, char** argv) {
   const auto fail = [&](std::string_view message) {
-    std::cerr << program.name << ": " << displayable(message) << '\n';
+    report_fatal(program.name, message);
     return kErrorStatus;
   };
   int status = 0;
