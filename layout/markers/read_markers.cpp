@@ -80,9 +80,13 @@ std::filesystem::path waiver_file_of(const std::filesystem::path& path) {
 }
 
 MarkerSet read_markers(const std::filesystem::path& path) {
-  const auto waiver_text = [sibling = waiver_file_of(path)] {
+  return read_markers(path, waiver_file_of(path));
+}
+
+MarkerSet read_markers(const std::filesystem::path& path, const std::filesystem::path& waiver_path) {
+  const auto waiver_text = [&] {
     std::error_code absent;
-    return exists(sibling, absent) ? naming(sibling, [&] { return whole_text(text_at(sibling)); }) : "";
+    return exists(waiver_path, absent) ? naming(waiver_path, [&] { return whole_text(text_at(waiver_path)); }) : "";
   };
   return naming(path, [&] { return read_text(text_at(path), waiver_text); });
 }

@@ -13,6 +13,7 @@ std::filesystem::path waiver_file_of(const std::filesystem::path& path);
 /// Reads a KLayout .lyrdb or Calibre ASCII results, plain or gzipped, and Calibre's waiver file if there is one.
 /// Throws `InputError`, naming the file and the line.
 MarkerSet read_markers(const std::filesystem::path& path);
+MarkerSet read_markers(const std::filesystem::path& path, const std::filesystem::path& waiver_path);
 
 /// Reads such files that are already in memory.
 MarkerSet parse_markers(std::string_view bytes, std::string_view waiver_bytes = {});

@@ -9,6 +9,7 @@
 #include "layout/text.h"
 #include "server/access/link.h"
 #include "server/access/token.h"
+#include "server/library/catalogue.h"
 #include "server/sharing/scoped_chip.h"
 
 namespace diecast {
@@ -111,6 +112,8 @@ std::shared_ptr<const Chip> SideStore::read(const Side& side, const Progress& pr
   ChipOptions options = reading_;
   options.file = side.path;
   options.top.clear();
+  // The files that a library was given by name may lie anywhere, and its other layouts only within its folders.
+  if (library != nullptr) options.fence = library->fence().encloses(side.path) ? library->fence() : Fence();
   options.threads = 0;
   const std::string name = displayable(side.path.filename().native());
   std::shared_ptr<const Chip> chip;

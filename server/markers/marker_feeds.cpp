@@ -7,7 +7,9 @@
 #include "layout/error.h"
 #include "layout/markers/read_markers.h"
 #include "layout/text.h"
+#include "server/access/access.h"
 #include "server/calls/call_error.h"
+#include "server/room/room.h"
 
 namespace diecast {
 namespace {
@@ -19,10 +21,13 @@ std::pair<uintmax_t, std::filesystem::file_time_type> version_of(const std::file
 
 }  // namespace
 
-MarkerFeeds::MarkerFeeds(std::shared_ptr<MarkerDesk> desk, StoredMarkerFiles stored,
-                         const std::vector<std::string>& paths, const std::atomic<bool>& hold_back)
-    : desk_(std::move(desk)), stored_(std::move(stored)), hold_back_(hold_back) {
-  for (const std::string& path : paths) {
+MarkerFeeds::MarkerFeeds(std::shared_ptr<MarkerDesk> desk, const Room& room)
+    : desk_(std::move(desk)),
+      stored_(room.access.database(), room.layout_id),
+      hold_back_(room.file_is_ahead),
+      beside_(room.markers_beside, room.fence) {
+  look_beside(true);
+  for (const std::string& path : room.marker_files) {
     watched_.push_back({path});
     desk_->put(unread_marker_file(path));
   }
@@ -37,6 +42,7 @@ void MarkerFeeds::run(const std::stop_token& stop) {
   std::string last_failure;
   for (bool first = true; !stop.stop_requested(); first = false) {
     try {
+      look_beside(false);
       for (Watched& watched : watched_) look_at(watched);
       if (first || desk_->has_listeners()) look_at_stored();
     } catch (const std::exception& error) {
@@ -46,13 +52,30 @@ void MarkerFeeds::run(const std::stop_token& stop) {
   }
 }
 
+void MarkerFeeds::look_beside(bool first) {
+  constexpr int kLooksUntilGone = 3;  // A tool may delete its results just before it writes them again.
+  std::set<std::string> present = beside_.look();
+  for (auto watched = watched_.begin(); watched != watched_.end();) {
+    watched->looks_missing = watched->beside && present.erase(watched->path) == 0 ? watched->looks_missing + 1 : 0;
+    const bool gone = watched->looks_missing >= kLooksUntilGone && !hold_back_;
+    if (gone) desk_->drop(unread_marker_file(watched->path).id);
+    watched = gone ? watched_.erase(watched) : watched + 1;
+  }
+  for (const std::string& path : present) {
+    // One that appears later waits until it is complete, as a changed one does.
+    watched_.push_back({.path = path, .beside = true, .read = first ? std::nullopt : std::optional(Version())});
+    if (first) desk_->put(unread_marker_file(path));
+  }
+}
+
 void MarkerFeeds::look_at(Watched& watched) {
+  if (watched.looks_missing > 0) return;
   const Version version = {version_of(watched.path), version_of(waiver_file_of(watched.path))};
   // By the third look the file is complete, and a layout that changed along with it has been noticed.
   watched.looks_alike = std::exchange(watched.seen, version) == version ? std::min(watched.looks_alike + 1, 3) : 1;
   if (watched.read && (watched.read == version || watched.looks_alike < 3 || hold_back_)) return;
   watched.read = version;
-  MarkerFile file = read_marker_file(watched.path);
+  MarkerFile file = watched.beside ? beside_.read(watched.path) : read_marker_file(watched.path);
   if (file.catalog) {
     spdlog::info("Markers: {} in {}", file.catalog->size(), file.name);
     watched.last_good = file.catalog;

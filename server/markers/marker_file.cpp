@@ -1,7 +1,6 @@
 #include "server/markers/marker_file.h"
 
 #include <fmt/core.h>
-#include <libdeflate.h>
 #include <soci/soci.h>
 
 #include <boost/algorithm/string/replace.hpp>
@@ -12,20 +11,15 @@
 #include "layout/text.h"
 #include "server/calls/call_error.h"
 #include "server/markers/ledger.h"
+#include "server/net/gzip.h"
 #include "server/review/base64.h"
 #include "server/storage/saving.h"
 
 namespace diecast {
 namespace {
 
-std::string gzipped(std::string_view bytes) {
-  if (bytes.empty() || bytes.starts_with(kGzipMagic)) return std::string(bytes);
-  const std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)> compressor(
-      libdeflate_alloc_compressor(1), libdeflate_free_compressor);
-  if (!compressor) throw std::bad_alloc();
-  const size_t bound = libdeflate_gzip_compress_bound(compressor.get(), bytes.size());
-  const auto buffer = std::make_unique_for_overwrite<char[]>(bound);  // NOLINT(*-c-arrays): most pages stay untouched.
-  return {buffer.get(), libdeflate_gzip_compress(compressor.get(), bytes.data(), bytes.size(), buffer.get(), bound)};
+std::string packed(std::string_view bytes) {
+  return bytes.empty() || bytes.starts_with(kGzipMagic) ? std::string(bytes) : gzipped(bytes);
 }
 
 }  // namespace
@@ -75,8 +69,8 @@ MarkerFile StoredMarkerFiles::read(MarkerFile file) const {
 }
 
 void StoredMarkerFiles::add(const MarkerFile& file, std::string_view bytes, std::string_view waiver_bytes) const {
-  const std::string content = to_base64(gzipped(bytes));
-  const std::string waivers = to_base64(gzipped(waiver_bytes));
+  const std::string content = to_base64(packed(bytes));
+  const std::string waivers = to_base64(packed(waiver_bytes));
   if ((content.size() + waivers.size()) / 4 * 3 > kMaxGzippedBytes) {
     throw CallError(CallError::kInvalid, fmt::format("A stored marker file can have at most {} MiB once gzipped. Give "
                                                      "larger ones to the server with --markers.",

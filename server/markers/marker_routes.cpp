@@ -186,8 +186,7 @@ void add_reading_routes(Routes& routes, const std::shared_ptr<MarkerDesk>& desk)
 std::shared_ptr<MarkerDesk> add_marker_routes(Room& room) {
   Database& database = room.access.database();
   auto desk = std::make_shared<MarkerDesk>(database, room.layout_id);
-  const auto feeds = std::make_shared<MarkerFeeds>(desk, StoredMarkerFiles(database, room.layout_id), room.marker_files,
-                                                   room.file_is_ahead);
+  const auto feeds = std::make_shared<MarkerFeeds>(desk, room);
   room.on_revision.emplace_back(
       [desk](const std::shared_ptr<const Revision>& revision) { desk->set_revision(revision); });
 

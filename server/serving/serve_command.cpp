@@ -67,7 +67,7 @@ public:
         venue_(choose_venue(options, data_folder_)),
         access_(data_folder_, options.database),
         transport_(venue_.transport),
-        catalogue_(access_, {.places = options.places}),
+        catalogue_(access_, catalogue_options()),
         rooms_(access_, catalogue_, rooms_options()),
         site_(access_, catalogue_, rooms_,
               {.assets = web_assets(), .public_url = options.public_url, .address = venue_.url(transport_.port())}),
@@ -93,6 +93,14 @@ public:
   }
 
 private:
+  [[nodiscard]] Catalogue::Options catalogue_options() const {
+    const std::string uploads = options_.uploads.empty() ? (data_folder_ / "uploads").string() : options_.uploads;
+    return {.places = options_.places,
+            .upload_folder = options_.upload_quota_mb == 0 ? "" : uploads,
+            .data_folder = data_folder_,
+            .upload_quota_bytes = uint64_t{options_.upload_quota_mb} << 20};
+  }
+
   [[nodiscard]] Rooms::Options rooms_options() const {
     std::error_code ignored;
     const Residents::Options budgets{options_.chip.limits, parse_device(options_.chip.device), options_.max_gpu_mb};

@@ -41,6 +41,8 @@ std::vector<Option> serve_options(ServeOptions& options) {
            &options.max_gpu_mb},
           {"--idle-minutes", "N", "A library frees a layout that nobody has had open for this long",
            &options.idle_minutes},
+          {"--uploads", "DIR", "Where a library keeps uploads; by default in the data folder", &options.uploads},
+          {"--upload-quota", "MB", "For all uploads together. 0 turns them off", &options.upload_quota_mb},
 
           data_option(options.data),
           database_option(options.database),

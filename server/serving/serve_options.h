@@ -9,6 +9,8 @@ struct ServeOptions {
   ChipOptions chip;
   uint64_t max_gpu_mb = 0;
   double idle_minutes = 30;
+  std::string uploads;
+  uint32_t upload_quota_mb = 10'240;
 
   std::string data;
   std::string database;

@@ -3,7 +3,7 @@
 #include "server/access/credential_routes.h"
 #include "server/calls/file_tray.h"
 #include "server/cluster/occupancy.h"
-#include "server/library/listing_routes.h"
+#include "server/library/library_routes.h"
 #include "server/markers/marker_routes.h"
 #include "server/nets/net_routes.h"
 #include "server/presence/presence_routes.h"
@@ -30,8 +30,7 @@ Desks add_features(Room& room) {
 void add_site_features(Site& site) {
   add_credential_routes(site);
 
-  add_occupancy(site);
-  add_listing_routes(site);
+  add_library_routes(site, add_occupancy(site));
 }
 
 }  // namespace diecast
