@@ -10,6 +10,7 @@
 #include "layout/low_priority.h"
 #include "layout/text.h"
 #include "protocol/diecast.pb.h"
+#include "server/storage/database_error.h"
 
 namespace diecast {
 namespace {
@@ -61,6 +62,9 @@ wire::Reply answer(const Routes::Route& route, const Caller& caller, const Inbox
     }
   } catch (const CallError& error) {
     return failure(error.kind, error.what());
+  } catch (const DatabaseError& error) {
+    log_failure(error, call.type);
+    return failure(CallError::kUnavailable, fmt::format("Not now: {}", error.for_users()));
   } catch (const std::exception& error) {
     if (!caller.stop.stop_requested()) {
       spdlog::error("{} failed: {}", call.type, error.what());

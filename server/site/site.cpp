@@ -63,8 +63,8 @@ auto guarded(const Answer& answer) -> decltype(answer()) {
   } catch (const CallError& error) {
     return text_response(status_of(error.kind), error.what());
   } catch (const DatabaseError& error) {
-    spdlog::error("{}", displayable(error.what()));
-    return text_response(503, "The server's database failed. Its log says why.");
+    log_failure(error);
+    return text_response(503, fmt::format("Not now: {}", error.for_users()));
   } catch (const std::exception& error) {
     spdlog::error("{}", displayable(error.what()));
     return text_response(500, "The server failed. Its log says why.");
