@@ -29,15 +29,16 @@ std::string clipped(const std::string& text) {
   return displayable(text.substr(0, kMaxBytes));
 }
 
-/// A page connects again after every hiccup, and that is no news.
-bool opened_lately(Database& database, const AuditRecord& record) {
-  const long long since = record.unix_us - 600 * kSecondUs;
+/// A page connects again after every hiccup, which is no news. Nor may a viewer fill the disk by repeating an export.
+bool is_repeated(Database& database, Deed deed, const AuditRecord& record) {
+  if (deed != Deed::kOpened && deed != Deed::kExported) return false;
+  const long long since = record.unix_us - (deed == Deed::kOpened ? 600 : 60) * kSecondUs;
   long long count = 0;
   database.read([&](session& sql) {
     sql << "SELECT COUNT(*) FROM audit WHERE person = :person AND at_us > :since AND deed = :deed AND layout = :layout"
-           " AND role = :role AND link = :link AND address = :address",
+           " AND role = :role AND link = :link AND address = :address AND what = :what",
         into(count), use(record.person), use(since), use(record.deed), use(record.layout_id), use(record.role),
-        use(record.link_id), use(record.address);
+        use(record.link_id), use(record.address), use(record.what);
   });
   return count > 0;
 }
@@ -80,7 +81,7 @@ void audit(Database& database, const Grant& who, Deed deed, const std::string& l
                            .layout_id = layout_id,
                            .what = clipped(what)};
   try {
-    if (deed != Deed::kOpened || !opened_lately(database, record)) store(database, record);
+    if (!is_repeated(database, deed, record)) store(database, record);
   } catch (const InputError& error) {
     spdlog::error("{}", displayable(error.what()));
     if (deed != Deed::kOpened && deed != Deed::kRevoked) {
@@ -115,11 +116,6 @@ void read_audit(Database& database, int64_t since_unix_s, int64_t until_unix_s,
     after_id = id;
     if (!batch.empty()) after_us = batch.back().unix_us;
   } while (!batch.empty());
-}
-
-void forget_audit(Database& database, int64_t before_unix_s) {
-  const long long before = before_unix_s * kSecondUs;
-  database.write([&](session& sql) { sql << "DELETE FROM audit WHERE at_us < :before", use(before); });
 }
 
 Grant operator_at_terminal() {

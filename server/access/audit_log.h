@@ -29,11 +29,9 @@ struct AuditRecord {
 };
 
 /// Oldest first, from `since_unix_s` and before `until_unix_s`. They are read in batches, and `take` runs between those.
-/// This and the next block and throw as `Database` does.
+/// Blocks and throws as `Database` does.
 void read_audit(Database& database, int64_t since_unix_s, int64_t until_unix_s,
                 const std::function<void(const AuditRecord&)>& take);
-
-void forget_audit(Database& database, int64_t before_unix_s);
 
 /// Whoever runs this command, as the log knows them.
 Grant operator_at_terminal();

@@ -4,13 +4,18 @@
 
 #include "server/access/audit.h"
 #include "server/access/link_words.h"
+#include "server/calls/call_error.h"
 
 namespace diecast {
 
-/// If the record fails, nobody learns the code.
 Links::Made share_link(Access& access, const Grant& who, const std::string& layout_id, const Link& link) {
   Links::Made made = access.links().make(layout_id, link);
-  audit(access.database(), who, Deed::kShared, layout_id, describe_link(made.link));
+  try {
+    audit(access.database(), who, Deed::kShared, layout_id, describe_link(made.link));
+  } catch (const CallError&) {
+    access.links().revoke(layout_id, made.link.id);  // Nobody learns its code, so it should not be listed as active.
+    throw;
+  }
   return made;
 }
 

@@ -11,10 +11,15 @@ public:
   /// `option`, unless that has enough characters and can travel in a header.
   SharedSecret(const std::string& option, const std::string& file);
 
+  /// The same for the value of an environment variable, or whatever else `source` names.
+  static SharedSecret in_text(const std::string& source, std::string text);
+
   /// The time that this takes says nothing about the secret.
   [[nodiscard]] bool matches(const std::string& offered) const;
 
 private:
+  SharedSecret() = default;
+
   std::string hash_;
 };
 

@@ -19,7 +19,7 @@ LocalLibrary::LocalLibrary(Options options)
       access(data.path, database_url),
       catalogue(access, options.catalogue),
       rooms(access, catalogue, with_encoders(std::move(options.rooms))),
-      site(access, catalogue, rooms, {}) {
+      site(access, catalogue, rooms, {.public_url = options.public_url}) {
   add_site_features(site);
   if (options.furnish) options.furnish(site);
   endpoint.port = transport_.port();

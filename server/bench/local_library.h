@@ -12,6 +12,7 @@ public:
     Rooms::Options rooms;                ///< Without encoders, it takes those that work.
     std::function<void(Site&)> furnish;  ///< Called before anybody can come.
     std::string database_url;            ///< Empty for what `LocalServer::new_database` gives.
+    std::string public_url;
   };
 
   explicit LocalLibrary(Options options);

@@ -1,3 +1,4 @@
+#include "server/access/commands.h"
 #include "server/cli/command_line.h"
 
 int main(int argc, char** argv) {
@@ -8,6 +9,8 @@ int main(int argc, char** argv) {
                        "Lengths are in micrometres.",
                .commands = {serve_command(),
                             link_command(),
+token_command(),
+audit_command(),
                             info_command(),
                             render_command(),
                             demo_command(),

@@ -11,6 +11,8 @@
 #include "server/markers/marker_feeds.h"
 #include "server/markers/marker_wire.h"
 #include "server/room/room.h"
+#include "server/sharing/exports.h"
+#include "server/access/audit.h"
 
 namespace diecast {
 namespace {
@@ -157,7 +159,8 @@ std::string export_lyrdb(const ShownMarkers& shown, const MarkerLedger& ledger, 
   return write_lyrdb(block, verdict_of);
 }
 
-void add_reading_routes(Routes& routes, const std::shared_ptr<MarkerDesk>& desk) {
+void add_reading_routes(Room& room, const std::shared_ptr<MarkerDesk>& desk) {
+  Routes& routes = room.routes;
   routes.add<wire::MarkerSetsRequest>(Role::kViewer, Lane::kQuery,
                                       [desk](const Caller& caller, const auto& /*request*/) {
                                         return list_sets(desk->shelf_for(caller.seat), caller.seat->grant);
@@ -173,10 +176,10 @@ void add_reading_routes(Routes& routes, const std::shared_ptr<MarkerDesk>& desk)
     const MarkerShelf shelf = desk->shelf_for(caller.seat);
     return find_marker(shelf, desk->ledger(), top_cell_of(caller, shelf), request);
   });
-  routes.add<wire::ExportMarkersRequest>(Role::kViewer, Lane::kLong, [desk](const Caller& caller, const auto& request) {
+  routes.add<wire::ExportMarkersRequest>(Role::kViewer, Lane::kLong, [&room, desk](const Caller& caller, const auto& request) {
     const auto shown = find_set(desk->shelf_for(caller.seat), request.set());
     wire::FileHandle handle;
-    handle.set_file(caller.seat->files.offer(export_lyrdb(*shown, desk->ledger(), caller.seat->grant.scope)));
+    handle.set_file(export_file(room, caller, "markers " + in_quotes(shown->file->name), export_lyrdb(*shown, desk->ledger(), caller.seat->grant.scope)));
     return handle;
   });
 }
@@ -190,17 +193,18 @@ std::shared_ptr<MarkerDesk> add_marker_routes(Room& room) {
   room.on_revision.emplace_back(
       [desk](const std::shared_ptr<const Revision>& revision) { desk->set_revision(revision); });
 
-  add_reading_routes(room.routes, desk);
+  add_reading_routes(room, desk);
   room.routes.add<wire::DecideMarkersRequest>(
       Role::kReviewer, Lane::kStore,
       [desk](const Caller& caller, const auto& request) { return decide(*desk, caller, request); });
   room.routes.add<wire::AddMarkersRequest>(
-      Role::kReviewer, Lane::kLong, [feeds](const Caller& caller, const auto& request) {
+      Role::kReviewer, Lane::kLong, [&room, feeds](const Caller& caller, const auto& request) {
         Seat& seat = *caller.seat;
         if (!may_add(seat.grant))
           throw CallError(CallError::kForbidden, "Adding markers takes a link to the whole layout.");
         const std::string bytes = seat.files.take(request.file());
         const std::string waivers = request.waiver_file() == 0 ? "" : seat.files.take(request.waiver_file());
+        audit(room.access.database(), seat.grant, Deed::kUploaded, room.layout_id, "markers " + in_quotes(request.name()));
         wire::MarkerId id;
         id.set_set(feeds->add(request.name(), seat.grant.person, bytes, waivers));
         return id;

@@ -11,11 +11,12 @@
 #include "server/review/reports.h"
 #include "server/review/review_desk.h"
 #include "server/storage/saving.h"
+#include "server/sharing/exports.h"
 
 namespace diecast {
 namespace {
 
-wire::ReportFile report(ReviewDesk& desk, MarkerDesk& markers, const Caller& caller,
+wire::ReportFile report(Room& room, ReviewDesk& desk, MarkerDesk& markers, const Caller& caller,
                         const wire::ReportRequest& request) {
   if (!wire::ReportRequest::Format_IsValid(request.format())) {
     throw CallError(CallError::kInvalid, "The server knows no such format.");
@@ -35,7 +36,7 @@ wire::ReportFile report(ReviewDesk& desk, MarkerDesk& markers, const Caller& cal
     caller.progress(fraction);
   };
   wire::ReportFile answer;
-  answer.set_file(caller.seat->files.offer(report_as(request.format(), record, caller.chip(), progress)));
+  answer.set_file(export_file(room, caller, "report as " + wire::ReportRequest::Format_Name(request.format()), report_as(request.format(), record, caller.chip(), progress)));
   return answer;
 }
 
@@ -92,7 +93,7 @@ std::shared_ptr<ReviewDesk> add_review_routes(Room& room, const std::shared_ptr<
   });
   routes.add<wire::ReportRequest>(
       Role::kViewer, Lane::kLong,
-      [desk, markers](const Caller& caller, const auto& request) { return report(*desk, *markers, caller, request); });
+      [&room, desk, markers](const Caller& caller, const auto& request) { return report(room, *desk, *markers, caller, request); });
   routes.add<wire::EarlierLayoutsRequest>(
       Role::kOwner, Lane::kStore, [&room](const Caller& caller, const auto&) { return list_earlier(room, caller); });
   routes.add<wire::CarryOverRequest>(Role::kOwner, Lane::kStore,

@@ -18,6 +18,7 @@
 #include "server/site/features.h"
 #include "server/site/site.h"
 #include "server/storage/postgres.h"
+#include "server/access/audit_keeper.h"
 
 namespace diecast {
 namespace {
@@ -71,10 +72,12 @@ public:
         rooms_(access_, catalogue_, rooms_options()),
         site_(access_, catalogue_, rooms_,
               {.assets = web_assets(), .public_url = options.public_url, .address = venue_.url(transport_.port())}),
-        welcome_(site_, options_) {
+        welcome_(site_, options_),
+        audit_keeper_(access_.database(), options.audit_days) {
     site_.readiness_checks.emplace_back([] { return Doorbell::signalled() ? "The server is stopping." : ""; });
 
     add_site_features(site_);
+    add_sign_in(site_, options.sign_in);
   }
 
   int run() {
@@ -139,7 +142,7 @@ private:
     if (const auto& tls = venue_.transport.tls) {
       spdlog::info("Certificate fingerprint (SHA-256): {}", certificate_fingerprint(tls->certificate));
     }
-    if (venue_.hosts.size() > 1) {
+    if (venue_.hosts.size() > 1 || greeting.empty()) {
       spdlog::info("Listening on port {} of {}", transport_.port(), fmt::join(venue_.hosts, ", "));
     }
     fmt::print("{}", greeting);
@@ -166,6 +169,7 @@ private:
   Rooms rooms_;
   Site site_;
   Welcome welcome_;
+  AuditKeeper audit_keeper_;
   std::once_flag under_way_;
   std::exception_ptr failure_;
   std::atomic<bool> failed_ = false;

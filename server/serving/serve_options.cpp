@@ -55,6 +55,8 @@ std::vector<Option> serve_options(ServeOptions& options) {
           {"--key", "FILE", "Its PEM key, if that is in another file", &options.key},
           {"--plain-http", "", "No TLS even beyond loopback; for use behind a proxy or VPN", &options.plain_http},
           {"--public-url", "URL", "The only address that browsers use, if a proxy is in front", &options.public_url},
+          {"--no-link", "", "Print no link, as a service should; owners get theirs from diecast link", &options.no_link},
+          {"--audit-days", "N", "Keep audit records this long, or with 0 for good. It is remembered; at first 365", &options.audit_days},
 
           {"--markers", "FILE", "DRC results to show, as .lyrdb or Calibre ASCII. May be repeated", &options.markers},
           {"--compare", "FILE|DIR",

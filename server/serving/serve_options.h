@@ -1,6 +1,7 @@
 #pragma once
 
 #include "server/cli/open_chip.h"
+#include "server/signin/sign_in.h"
 
 namespace diecast {
 
@@ -22,6 +23,10 @@ struct ServeOptions {
   std::string key;
   bool plain_http = false;
   std::string public_url;
+
+  SignInOptions sign_in;
+  bool no_link = false;
+  std::string audit_days;
 
   uint32_t max_viewers = 128;
   uint32_t max_total_viewers = 1024;

@@ -1,6 +1,10 @@
 #include "server/serving/welcome.h"
 
 #include <spdlog/spdlog.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cstdlib>
 
 #include "layout/error.h"
 #include "server/access/access.h"
@@ -26,10 +30,18 @@ std::string admit_compared(Site& site, const std::string& file) {
   return id;
 }
 
+/// systemd names the device and inode of its stream, which a child's output need no longer be. See systemd.exec(5).
+bool prints_to_journal() {
+  const char* stream = std::getenv("JOURNAL_STREAM");
+  struct stat output {};
+  return stream != nullptr && fstat(STDOUT_FILENO, &output) == 0 && fmt::format("{}:{}", output.st_dev, output.st_ino) == stream;
+}
+
 }  // namespace
 
 Welcome::Welcome(Site& site, const ServeOptions& options)
     : site_(site), options_(options), compared_id_(admit_compared(site, options.compare)) {
+  if (site.catalogue.is_library()) return;
   // For `diecast link`, which shares the revision on show.
   site.rooms.on_hashed.emplace_back([this](Lobby& /*lobby*/, const std::string& sha256) {
     try {
@@ -45,13 +57,21 @@ Welcome::Welcome(Site& site, const ServeOptions& options)
 std::string Welcome::open() {
   const std::scoped_lock lock(mutex_);
   announce();
-  const std::string code = site_.access.make_code(site_.catalogue.all()->at(0).id);
+  if (options_.sign_in.enabled()) return "";
+  if (options_.no_link || prints_to_journal()) {
+    spdlog::info("For an owner's link, run: diecast link");
+    return "";
+  }
+  Catalogue& catalogue = site_.catalogue;
+  const std::string code = catalogue.is_library() ? site_.access.make_library_code(catalogue.places())
+                                                  : site_.access.make_code(catalogue.all()->at(0).id);
   const std::string link =
       link_with_code(site_.options.address, code) + (compared_id_.empty() ? "" : "&compare=" + compared_id_);
   return fmt::format("Open: {}\n{}", link, options_.lan ? terminal_qr_code(link) : "");
 }
 
 void Welcome::announce() {
+  if (site_.catalogue.is_library()) return site_.access.announce_library(site_.options.address, site_.catalogue.places());
   site_.access.announce(site_.options.address, site_.catalogue.all()->at(0).id, sha256_);
 }
 

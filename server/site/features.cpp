@@ -12,11 +12,13 @@
 #include "server/section/section_routes.h"
 #include "server/styles/style_routes.h"
 #include "server/technology/technology_routes.h"
+#include "server/sharing/exports.h"
 
 namespace diecast {
 
 Desks add_features(Room& room) {
   add_file_routes(room);
+  add_export_routes(room);
   add_query_routes(room);
   add_style_routes(room);
   add_technology_routes(room);

@@ -11,6 +11,7 @@
 #include "server/room/room.h"
 #include "server/styles/rows.h"
 #include "server/styles/subject.h"
+#include "server/sharing/exports.h"
 
 namespace diecast {
 namespace {
@@ -35,7 +36,7 @@ wire::LypSheet read_lyp(const Caller& caller, const wire::ReadLypRequest& reques
   return answer;
 }
 
-wire::FileHandle save_lyp(const Caller& caller, const wire::WriteLypRequest& request) {
+wire::FileHandle save_lyp(Room& room, const Caller& caller, const wire::WriteLypRequest& request) {
   const auto check = [](bool condition, const char* message) {
     if (!condition) throw CallError(CallError::kInvalid, message);
   };
@@ -57,7 +58,7 @@ wire::FileHandle save_lyp(const Caller& caller, const wire::WriteLypRequest& req
     row.depth = entry.depth();
   }
   wire::FileHandle answer;
-  answer.set_file(caller.seat->files.offer(write_lyp(sheet, caller.chip().layout, caller.subject->theme)));
+  answer.set_file(export_file(room, caller, "layer styles", write_lyp(sheet, caller.chip().layout, caller.subject->theme)));
   return answer;
 }
 
@@ -104,7 +105,7 @@ wire::StippleList list_stipples(const Caller& /*caller*/, const wire::StipplesRe
 
 void add_style_routes(Room& room) {
   room.routes.add<wire::ReadLypRequest>(Role::kViewer, Lane::kLong, read_lyp);
-  room.routes.add<wire::WriteLypRequest>(Role::kViewer, Lane::kLong, save_lyp);
+  room.routes.add<wire::WriteLypRequest>(Role::kViewer, Lane::kLong, std::bind_front(save_lyp, std::ref(room)));
   room.routes.add<wire::EmptyRowsRequest>(Role::kViewer, Lane::kLong, find_empty_rows);
   room.routes.add<wire::StipplesRequest>(Role::kViewer, Lane::kQuery, list_stipples);
 }

@@ -14,6 +14,7 @@
 #include "server/room/room.h"
 #include "server/steering/technology_wire.h"
 #include "server/technology/saved_technology.h"
+#include "server/sharing/exports.h"
 
 namespace diecast {
 namespace {
@@ -129,11 +130,11 @@ wire::CheckedTechnology read_file(const Caller& caller, const wire::ReadTechnolo
   return answer;
 }
 
-wire::FileHandle write_file(const Caller& caller, const wire::WriteTechnologyRequest& request) {
+wire::FileHandle write_file(Room& room, const Caller& caller, const wire::WriteTechnologyRequest& request) {
   const std::shared_ptr<const Technology> technology = technology_from(request.technology());
   const bool is_lyt = request.format() == wire::WriteTechnologyRequest::FORMAT_LYT;
   wire::FileHandle answer;
-  answer.set_file(caller.seat->files.offer(is_lyt ? write_lyt(technology->connectivity, caller.chip().name)
+  answer.set_file(export_file(room, caller, is_lyt ? "connectivity" : "layer stack", is_lyt ? write_lyt(technology->connectivity, caller.chip().name)
                                                   : write_lyd25(technology->stack)));
   return answer;
 }
@@ -161,7 +162,7 @@ void add_technology_routes(Room& room) {
   });
   routes.add<wire::CheckTechnologyRequest>(Role::kViewer, Lane::kQuery, refusing_bad_input(check));
   routes.add<wire::ReadTechnologyRequest>(Role::kViewer, Lane::kLong, refusing_bad_input(read_file));
-  routes.add<wire::WriteTechnologyRequest>(Role::kViewer, Lane::kQuery, refusing_bad_input(write_file));
+  routes.add<wire::WriteTechnologyRequest>(Role::kViewer, Lane::kStore, refusing_bad_input(std::bind_front(write_file, std::ref(room))));
   routes.add<wire::SaveTechnologyRequest>(
       Role::kOwner, Lane::kStore,
       refusing_bad_input([&room](const Caller& caller, const auto& request) { return save(room, caller, request); }));

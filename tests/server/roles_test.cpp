@@ -53,6 +53,7 @@ const std::map<std::string, Role> kCalls = {
     {"RevokeLinkRequest", kOwner},
     {"RenewLinkRequest", kOwner},
     {"QrCodeRequest", kOwner},
+    {"ExportNotice", kViewer},
     {"FreshnessRequest", kViewer},
     {"PinRevisionRequest", kOwner},
     // Presence.

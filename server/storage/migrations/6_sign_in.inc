@@ -14,3 +14,5 @@ R"(CREATE TABLE audit (at_us BIGINT NOT NULL, id TEXT NOT NULL, deed TEXT NOT NU
                        who TEXT NOT NULL, role TEXT NOT NULL, link TEXT NOT NULL, address TEXT NOT NULL,
                        layout TEXT NOT NULL, path TEXT NOT NULL, what TEXT NOT NULL, PRIMARY KEY (at_us, id)))",
 "CREATE INDEX audit_by_person ON audit (person, at_us)",
+// At most one row.
+"CREATE TABLE audit_retention (id BIGINT PRIMARY KEY, days BIGINT NOT NULL)",
