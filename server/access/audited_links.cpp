@@ -1,5 +1,7 @@
 #include "server/access/audited_links.h"
 
+#include <soci/soci.h>
+
 #include <algorithm>
 
 #include "server/access/audit.h"
@@ -7,6 +9,17 @@
 #include "server/calls/call_error.h"
 
 namespace diecast {
+
+std::map<std::string, std::string> layouts_with_links(Access& access) {
+  std::map<std::string, std::string> paths;
+  access.database().read([&](soci::session& sql) {
+    std::string id;
+    std::string path;
+    soci::statement rows = (sql.prepare << "SELECT id, path FROM layouts WHERE id IN (SELECT layout FROM links)", soci::into(id), soci::into(path));
+    for (rows.execute(); rows.fetch();) paths[id] = path;
+  });
+  return paths;
+}
 
 Links::Made share_link(Access& access, const Grant& who, const std::string& layout_id, const Link& link) {
   Links::Made made = access.links().make(layout_id, link);

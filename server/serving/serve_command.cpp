@@ -179,7 +179,7 @@ private:
 
 Command serve_command() {
   auto options = std::make_shared<ServeOptions>();
-  return {"serve", "Show a layout, or folders of them, to browsers, and print the link", serve_options(*options),
+  return {"serve", "Show a layout, or folders of them, to browsers, and print the link", join_options(serve_options(*options), sign_in_options(options->sign_in)),
           [options] {
             settle(*options);
             if (!options->database.empty()) wait_for_postgres(options->database, 60s);
