@@ -55,12 +55,13 @@ std::vector<std::string> entries_of(const std::string& header) {
 }
 
 /// oauth2-proxy's own flags can add no header but this one, with `--basic-auth-password`.
-std::string basic_password(const HttpRequest& request) {
+bool is_basic_password(const SharedSecret& secret, const HttpRequest& request) {
   constexpr std::string_view kScheme = "basic ";
   const std::string header = request.header("authorization");
-  if (!lower_case(header).starts_with(kScheme)) return "";
+  if (!lower_case(header).starts_with(kScheme)) return false;
+  // The user's name may hold a colon, or else the secret.
   const std::string pair = from_base64(header.substr(kScheme.size()));
-  return pair.substr(pair.rfind(':') + 1);  // The last, since a user may be called "urn:...".
+  return secret.matches(pair.substr(pair.find(':') + 1)) || secret.matches(pair.substr(pair.rfind(':') + 1));
 }
 
 }  // namespace
@@ -116,7 +117,7 @@ void Proxy::identify(const HttpRequest& request, Applicant& applicant) const {
 }
 
 bool Proxy::has_secret(const HttpRequest& request) const {
-  return secret_.matches(request.header("diecast-proxy-secret")) || secret_.matches(basic_password(request));
+  return secret_.matches(request.header("diecast-proxy-secret")) || is_basic_password(secret_, request);
 }
 
 /// The proxy's cookie goes with whatever a page of a sibling host asks for, and with any site's links. Even a GET loads
