@@ -6,13 +6,13 @@
 #include <array>
 #include <chrono>
 
-#include "layout/error.h"
 #include "layout/text.h"
 #include "server/access/audit_log.h"
 #include "server/access/token.h"
 #include "server/calls/call_error.h"
 #include "server/cli/arguments.h"
 #include "server/storage/database.h"
+#include "server/storage/database_error.h"
 
 namespace diecast {
 namespace {
@@ -82,10 +82,11 @@ void audit(Database& database, const Grant& who, Deed deed, const std::string& l
                            .what = clipped(what)};
   try {
     if (!is_repeated(database, deed, record)) store(database, record);
-  } catch (const InputError& error) {
-    spdlog::error("{}", displayable(error.what()));
+  } catch (const DatabaseError& error) {
+    log_failure(error);
     if (deed != Deed::kOpened && deed != Deed::kRevoked) {
-      throw CallError(CallError::kUnavailable, "The server could not write its audit log, so it has not done that.");
+      throw CallError(CallError::kUnavailable,
+                      fmt::format("That cannot be recorded in the audit log: {}", error.for_users()));
     }
     spdlog::warn("Not in the audit log: {} {} from {} {} layout {} {}", record.person, in_quotes(record.user),
                  record.address, record.deed, layout_id, record.what);

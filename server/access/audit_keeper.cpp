@@ -1,7 +1,7 @@
 #include "server/access/audit_keeper.h"
 
+#include <fmt/core.h>
 #include <soci/soci.h>
-#include <spdlog/spdlog.h>
 
 #include <condition_variable>
 
@@ -10,6 +10,7 @@
 #include "server/access/link.h"
 #include "server/cli/arguments.h"
 #include "server/storage/database.h"
+#include "server/storage/database_error.h"
 
 namespace diecast {
 namespace {
@@ -21,7 +22,8 @@ void store_retention(Database& database, const std::string& typed) {
     throw InputError(fmt::format("--audit-days takes 1 to {}, or 0 to keep all, not {}", kMaxDays, in_quotes(typed)));
   }
   database.write([&](soci::session& sql) {
-    sql << "INSERT INTO audit_retention VALUES (1, :days) ON CONFLICT (id) DO UPDATE SET days = excluded.days", soci::use(days);
+    sql << "INSERT INTO audit_retention VALUES (1, :days) ON CONFLICT (id) DO UPDATE SET days = excluded.days",
+        soci::use(days);
   });
 }
 
@@ -45,8 +47,8 @@ void keep(const std::stop_token& stop, Database& database) {
   do {
     try {
       forget_old_records(database);
-    } catch (const InputError& error) {
-      spdlog::error("{}", displayable(error.what()));
+    } catch (const DatabaseError& error) {
+      log_failure(error);
     }
   } while (!nap.wait_for(lock, stop, std::chrono::hours(1), [&] { return stop.stop_requested(); }));
 }

@@ -1,10 +1,7 @@
 // The part of a lobby that asks who may come in, and who may stay.
 
-#include <spdlog/spdlog.h>
-
 #include <algorithm>
 
-#include "layout/error.h"
 #include "protocol/diecast.pb.h"
 #include "server/access/access.h"
 #include "server/access/holdings.h"
@@ -12,6 +9,7 @@
 #include "server/library/catalogue.h"
 #include "server/site/lobby.h"
 #include "server/site/visit.h"
+#include "server/storage/database_error.h"
 
 namespace diecast {
 namespace {
@@ -93,8 +91,8 @@ void Lobby::recheck() {
     held = holdings_of(access_.database(), persons);
     shares = SideRights(access_.database(), options_.layout_id).shares();
     recheck_failed_ = false;
-  } catch (const InputError& error) {
-    if (!std::exchange(recheck_failed_, true)) spdlog::error("{}", error.what());
+  } catch (const DatabaseError& error) {
+    if (!std::exchange(recheck_failed_, true)) log_failure(error);
     return;
   }
 
