@@ -12,6 +12,7 @@
 #include "server/qr_code.h"
 #include "server/serving/serve_options.h"
 #include "server/site/site.h"
+#include "server/storage/database_error.h"
 
 namespace diecast {
 namespace {
@@ -33,8 +34,9 @@ std::string admit_compared(Site& site, const std::string& file) {
 /// systemd names the device and inode of its stream, which a child's output need no longer be. See systemd.exec(5).
 bool prints_to_journal() {
   const char* stream = std::getenv("JOURNAL_STREAM");
-  struct stat output {};
-  return stream != nullptr && fstat(STDOUT_FILENO, &output) == 0 && fmt::format("{}:{}", output.st_dev, output.st_ino) == stream;
+  struct stat output{};
+  return stream != nullptr && fstat(STDOUT_FILENO, &output) == 0 &&
+         fmt::format("{}:{}", output.st_dev, output.st_ino) == stream;
 }
 
 }  // namespace
@@ -49,7 +51,7 @@ Welcome::Welcome(Site& site, const ServeOptions& options)
       sha256_ = sha256;
       announce();
     } catch (const InputError& error) {
-      spdlog::error("{}", error.what());
+      log_failure(error);
     }
   });
 }
@@ -71,7 +73,8 @@ std::string Welcome::open() {
 }
 
 void Welcome::announce() {
-  if (site_.catalogue.is_library()) return site_.access.announce_library(site_.options.address, site_.catalogue.places());
+  if (site_.catalogue.is_library())
+    return site_.access.announce_library(site_.options.address, site_.catalogue.places());
   site_.access.announce(site_.options.address, site_.catalogue.all()->at(0).id, sha256_);
 }
 

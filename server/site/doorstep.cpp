@@ -1,12 +1,10 @@
 #include "server/site/doorstep.h"
 
-#include <spdlog/spdlog.h>
-
-#include "layout/error.h"
 #include "protocol/diecast.pb.h"
 #include "server/access/access.h"
 #include "server/site/lobby.h"
 #include "server/site/site.h"
+#include "server/storage/database_error.h"
 
 namespace diecast {
 namespace {
@@ -23,9 +21,9 @@ public:
       lobby_ = open_room();
       visit_ = lobby_->converse(applicant_, peer_);
       visit_->on_message(bytes);
-    } catch (const InputError& error) {
-      spdlog::error("{}", error.what());
-      throw Refusal(wire::CLOSE_CODE_SERVER_ERROR, "The server could not check the credential. Its log says why.");
+    } catch (const DatabaseError& error) {
+      log_failure(error);
+      throw Refusal(wire::CLOSE_CODE_SERVER_ERROR, std::string("Nobody can be let in: ") + error.for_users());
     }
   }
 

@@ -10,9 +10,11 @@ namespace diecast {
 namespace {
 
 using enum Role;
+using testing::AllOf;
 using testing::ElementsAre;
 using testing::Field;
 using testing::HasSubstr;
+using testing::Not;
 
 struct Standings : Team {
   Standings() { start(); }
@@ -51,7 +53,8 @@ TEST_F(Standings, NoSideAndNoOwnershipReachesPastWhatIsServed) {
   EXPECT_TRUE(grant.sides->get()->has(library->id_of("pll.gds")));
   EXPECT_FALSE(grant.sides->get()->has(owned));
   EXPECT_FALSE(grant.sides->get()->has(below));
-  EXPECT_THAT(library->access.owned_layouts(grant), AllOf(testing::Contains(library->id_of("pll.gds")), Not(testing::Contains(below))));
+  EXPECT_THAT(library->access.owned_layouts(grant),
+              AllOf(testing::Contains(library->id_of("pll.gds")), Not(testing::Contains(below))));
 }
 
 TEST_F(Standings, ATokenOpensItsFoldersUntilItExpiresOrIsRevoked) {
@@ -98,11 +101,14 @@ TEST(ReleasedAccess, OwnersAndGuestsOfAVersion5DatabaseStay) {
     sql << "INSERT INTO browsers VALUES ('0a', '" << hash_of_token("of an owner") << "', 1, ''), ('0b', '"
         << hash_of_token("of a guest") << "', 1, '')";
     sql << "INSERT INTO owners VALUES ('0a', '1d')";
-    sql << "INSERT INTO links VALUES ('0c', '" << hash_of_token("code") << "', '1d', '', 2, '', '', '', 1, 9999999999, 0)";
+    sql << "INSERT INTO links VALUES ('0c', '" << hash_of_token("code")
+        << "', '1d', '', 2, '', '', '', 1, 9999999999, 0)";
     sql << "INSERT INTO guests VALUES ('0b', '0c')";
   }
   Access access(folder.path());
-  const auto role_of = [&](const std::string& credential) { return choose_pass(access.passes({credential}, "1d"), "", {}).grant.value().role; };
+  const auto role_of = [&](const std::string& credential) {
+    return choose_pass(access.passes({credential}, "1d"), "", {}).grant.value().role;
+  };
   EXPECT_EQ(role_of("of an owner"), kOwner);
   EXPECT_EQ(role_of("of a guest"), kReviewer);
   EXPECT_EQ(role_of(access.trade("code", access.layout_of_code("code"), "", "").credential), kReviewer);
@@ -169,10 +175,13 @@ TEST_F(AuditLog, KeepsRecordsForAsLongAsWasLastAskedFor) {
   Database& database = library->access.database();
   for (const int days : {10, 400, 900}) {
     audit(database, {}, Deed::kShared, "", std::to_string(days));
-    run_sql("UPDATE audit SET at_us = at_us - 86400000000 * " + std::to_string(days) + " WHERE what = '" + std::to_string(days) + "'");
+    run_sql("UPDATE audit SET at_us = at_us - 86400000000 * " + std::to_string(days) + " WHERE what = '" +
+            std::to_string(days) + "'");
   }
   const auto left_by = [&](const std::string& days) {
-    { const AuditKeeper keeper(database, days); }
+    {
+      const AuditKeeper keeper(database, days);
+    }
     return records().size();
   };
   EXPECT_EQ(left_by("0"), 3);
