@@ -2,6 +2,8 @@
 
 #include <netinet/tcp.h>
 
+#include <boost/asio/bind_cancellation_slot.hpp>
+#include <boost/asio/cancellation_signal.hpp>
 #include <boost/asio/co_spawn.hpp>
 #include <boost/asio/detached.hpp>
 #include <boost/asio/redirect_error.hpp>
@@ -115,6 +117,13 @@ public:
     deadline_.cancel();
     news_.cancel();
     pause_.cancel();
+    // In Beast, a close that is being written and a read that meets a close or a bad frame each wait for the other, and
+    // closing the socket wakes neither. Steps that are already due run first, since they may yet lead to that.
+    if (!refusal_) return;
+    asio::post(harbour_.io, [self = shared_from_this()] {
+      self->give_up_closing_.emit(asio::cancellation_type::terminal);
+      self->give_up_reading_.emit(asio::cancellation_type::terminal);
+    });
   }
 
 private:
@@ -296,9 +305,10 @@ private:
     const std::function<void()> deliver = [this] {
       conversation_->on_message({static_cast<const char*>(buffer_.data().data()), buffer_.size()});
     };
-    for (;;) {
+    auto reading = asio::bind_cancellation_slot(give_up_reading_.slot(), use_awaitable);
+    while (!ended_) {
       buffer_.clear();
-      co_await websocket_.async_read(buffer_, use_awaitable);
+      co_await websocket_.async_read(buffer_, reading);
       try {
         if (!refusal_ && first) co_await off_thread(deliver);
         if (!refusal_ && !first) deliver();
@@ -394,7 +404,8 @@ private:
       } else if (self->refusal_) {
         const websocket::close_reason reason(static_cast<websocket::close_code>(self->refusal_->code),
                                              boost::beast::string_view(self->refusal_->what()).substr(0, 120));
-        co_await self->websocket_.async_close(reason, use_awaitable);
+        auto closing = asio::bind_cancellation_slot(self->give_up_closing_.slot(), use_awaitable);
+        co_await self->websocket_.async_close(reason, closing);
         co_return;
       } else {
         co_await sleep_until(self->news_, Clock::time_point::max());
@@ -403,6 +414,8 @@ private:
   }
 
   Harbour& harbour_;
+  asio::cancellation_signal give_up_reading_;
+  asio::cancellation_signal give_up_closing_;
   websocket::stream<Socket, /*deflateSupported=*/false> websocket_;  // Safari breaks on permessage-deflate.
   boost::beast::flat_buffer buffer_;
   asio::steady_timer deadline_;
