@@ -12,6 +12,7 @@
 #include "server/cluster/reunion.h"
 #include "server/site/lobby.h"
 #include "server/site/site.h"
+#include "server/storage/database_error.h"
 
 namespace diecast {
 namespace {
@@ -79,7 +80,7 @@ struct Occupancy::State {
         swap_news(roll, reunion);
         failed_rounds = 0;
       } catch (const std::exception& error) {
-        if (++failed_rounds == 1) spdlog::warn("No news of other servers: {}", displayable(error.what()));
+        if (++failed_rounds == 1) log_failure(error, "No news of other servers");
       }
       lock.lock();
       if (failed_rounds >= Roll::kRoundsUntilAbsent) others.clear();
