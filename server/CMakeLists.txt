@@ -6,6 +6,7 @@ pkg_check_modules(pictures REQUIRED IMPORTED_TARGET GLOBAL libdeflate libturbojp
 pkg_check_modules(ffmpeg REQUIRED libavcodec libavutil)  # Headers only: codec/ffmpeg.cpp loads the library.
 find_package(PostgreSQL REQUIRED)
 find_library(soci_postgresql soci_postgresql REQUIRED)
+find_library(prometheus_core prometheus-cpp-core REQUIRED)
 find_library(soci_core soci_core REQUIRED)
 find_library(soci_sqlite3 soci_sqlite3 REQUIRED)
 
@@ -20,11 +21,13 @@ list(FILTER sources EXCLUDE REGEX "^${CMAKE_CURRENT_SOURCE_DIR}/(cli|steering)/"
 add_library(diecast_server STATIC ${sources})
 # The hot loops are in the libraries, and Beast compiles much sooner this way.
 target_compile_options(diecast_server PRIVATE -O1)
+set_source_files_properties(metrics/metrics_routes.cpp PROPERTIES
+  COMPILE_DEFINITIONS DIECAST_VERSION="${PROJECT_VERSION}")
 target_include_directories(diecast_server SYSTEM PRIVATE ${ffmpeg_INCLUDE_DIRS})
 target_link_libraries(
   diecast_server
   PUBLIC diecast_steering diecast_chip
-  PRIVATE Boost::headers Boost::url OpenSSL::SSL PkgConfig::pictures ${soci_core} ${soci_sqlite3} ${soci_postgresql}
+  PRIVATE Boost::headers Boost::url OpenSSL::SSL PkgConfig::pictures ${prometheus_core} ${soci_core} ${soci_sqlite3} ${soci_postgresql}
           nlohmann_json::nlohmann_json spdlog::spdlog TBB::tbb Threads::Threads ${CMAKE_DL_LIBS}
           ${PostgreSQL_LIBRARIES})
 set_source_files_properties(storage/postgres.cpp storage/postgres_session.cpp storage/postgres_url.cpp

@@ -10,6 +10,7 @@
 #include "layout/low_priority.h"
 #include "layout/text.h"
 #include "protocol/diecast.pb.h"
+#include "server/metrics/meters.h"
 #include "server/storage/database_error.h"
 
 namespace diecast {
@@ -24,6 +25,7 @@ struct OpenCall {
   const Routes::Route* route = nullptr;
   std::stop_source stopper;
   bool running = false;
+  Clock::time_point arrived = Clock::now();
 };
 
 void send(const Seat& seat, uint32_t call_id, wire::Reply reply) {
@@ -120,6 +122,7 @@ struct Switchboard::State {
       state.last_turns[call->caller.seat->grant.party()] = ++state.turns;
       lock.unlock();
       wire::Reply reply = answer(*call->route, call->caller, call->call);
+      time_call(lane, std::chrono::duration<double>(Clock::now() - call->arrived).count());
       std::list<OpenCall> done;  // It may hold the last reference to a revision, which is slow to free.
       lock.lock();
       done.splice(done.end(), calls, call);

@@ -8,9 +8,11 @@
 
 #include "layout/error.h"
 #include "server/access/access.h"
+#include "server/access/audit_keeper.h"
 #include "server/access/certificate.h"
 #include "server/access/data_folder.h"
 #include "server/cli/arguments.h"
+#include "server/metrics/metrics_routes.h"
 #include "server/serving/doorbell.h"
 #include "server/serving/serve_options.h"
 #include "server/serving/venue.h"
@@ -18,7 +20,6 @@
 #include "server/site/features.h"
 #include "server/site/site.h"
 #include "server/storage/postgres.h"
-#include "server/access/audit_keeper.h"
 
 namespace diecast {
 namespace {
@@ -78,6 +79,7 @@ public:
 
     add_site_features(site_);
     add_sign_in(site_, options.sign_in);
+    add_metrics_routes(site_, options.metrics_secret_file);
   }
 
   int run() {
@@ -179,8 +181,8 @@ private:
 
 Command serve_command() {
   auto options = std::make_shared<ServeOptions>();
-  return {"serve", "Show a layout, or folders of them, to browsers, and print the link", join_options(serve_options(*options), sign_in_options(options->sign_in)),
-          [options] {
+  return {"serve", "Show a layout, or folders of them, to browsers, and print the link",
+          join_options(serve_options(*options), sign_in_options(options->sign_in)), [options] {
             settle(*options);
             if (!options->database.empty()) wait_for_postgres(options->database, 60s);
             static auto* const server = new Server(*options);

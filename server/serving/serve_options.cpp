@@ -55,8 +55,10 @@ std::vector<Option> serve_options(ServeOptions& options) {
           {"--key", "FILE", "Its PEM key, if that is in another file", &options.key},
           {"--plain-http", "", "No TLS even beyond loopback; for use behind a proxy or VPN", &options.plain_http},
           {"--public-url", "URL", "The only address that browsers use, if a proxy is in front", &options.public_url},
-          {"--no-link", "", "Print no link, as a service should; owners get theirs from diecast link", &options.no_link},
-          {"--audit-days", "N", "Keep audit records this long, or with 0 for good. It is remembered; at first 365", &options.audit_days},
+          {"--no-link", "", "Print no link, as a service should; owners get theirs from diecast link",
+           &options.no_link},
+          {"--audit-days", "N", "Keep audit records this long, or with 0 for good. It is remembered; at first 365",
+           &options.audit_days},
 
           {"--markers", "FILE", "DRC results to show, as .lyrdb or Calibre ASCII. May be repeated", &options.markers},
           {"--compare", "FILE|DIR",
@@ -67,6 +69,8 @@ std::vector<Option> serve_options(ServeOptions& options) {
            &options.max_total_viewers},
           {"--encoder", "NAME", "auto, h264_nvenc, h264_vaapi, x264, libx264 or jpeg", &options.encoder},
 
+          {"--metrics-secret-file", "FILE", "The secret in it opens /metrics, also while the database is away",
+           &options.metrics_secret_file},
           log_format_option(),
           log_level_option(),
           {"--drain", "SECONDS", "After SIGTERM, go on serving this long, so that a load balancer can turn away first",

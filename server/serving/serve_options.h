@@ -34,6 +34,7 @@ struct ServeOptions {
   std::string compare;
   std::string encoder = "auto";
 
+  std::string metrics_secret_file;
   double drain_s = 0;
 };
 

@@ -1,6 +1,7 @@
 #include "server/stream/outlet.h"
 
 #include "protocol/diecast.pb.h"
+#include "server/metrics/meters.h"
 #include "server/stream/studio.h"
 
 namespace diecast {
@@ -89,6 +90,7 @@ std::optional<size_t> Outlet::send(wire::ServerMessage& message, Channel from) {
   }
   std::string bytes = message.SerializeAsString();
   const size_t size = bytes.size();
+  count_picture(message.has_frame(), size);
   if (link_model_.take_probe_turn(now_s())) peer->probe();
   link_model_.on_sent(now_s(), last_id_, size);
   // Pings time a link finely enough to pace it. Shared frames are not paced, and would double their cost with them.

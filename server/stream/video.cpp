@@ -8,6 +8,7 @@
 #include "protocol/diecast.pb.h"
 #include "server/codec/images.h"
 #include "server/codec/sps.h"
+#include "server/metrics/meters.h"
 #include "server/styles/stage.h"
 
 namespace diecast {
@@ -80,6 +81,7 @@ bool Video::make_frame(const FramePlan& plan, const Wishes& wishes, const Style&
   frame.set_quantizer(static_cast<uint32_t>(plan.quantizer));
   frame.set_render_ms(static_cast<float>((drawn_s - started_s) * 1000));
   frame.set_encode_ms(static_cast<float>((now_s() - drawn_s) * 1000));
+  time_frame(frame.render_ms() / 1000, frame.encode_ms() / 1000);
   return true;
 }
 
