@@ -13,11 +13,6 @@ namespace {
 
 constexpr size_t kPartBytes = 64 << 10;
 
-/// Anybody may load a style; markers take a reviewer.
-size_t upload_limit_bytes(Role role) {
-  return size_t{role == Role::kViewer ? 16U : 512U} << 20;
-}
-
 /// Each role has an allowance of its own, so that guests can use up only theirs.
 size_t allowance_bytes(Role role) {
   return size_t{role == Role::kViewer ? 512U : 1024U} << 20;
@@ -29,6 +24,11 @@ std::atomic<size_t>& held_bytes(Role role) {
 }
 
 }  // namespace
+
+/// Anybody may load a style; markers take a reviewer.
+size_t upload_limit_bytes(Role role) {
+  return size_t{role == Role::kViewer ? 16U : 512U} << 20;
+}
 
 FileTray::~FileTray() {
   for (const auto& [number, held] : files_) held_bytes(role_) -= held.bytes.size();

@@ -51,6 +51,9 @@ private:
   uint32_t last_file_ = 0;
 };
 
+/// For all that one seat has uploaded and not yet used.
+size_t upload_limit_bytes(Role role);
+
 /// Answers the service `Files`.
 void add_file_routes(Room& room);
 

@@ -5,7 +5,7 @@ find_package(ZLIB REQUIRED)
 
 # What all commands share, the server's included.
 add_library(diecast_chip STATIC arguments.cpp choose_technology.cpp dense_spot.cpp fence.cpp open_chip.cpp
-  png_writer.cpp terminal.cpp)
+  png_writer.cpp terminal.cpp view_arguments.cpp)
 target_link_libraries(diecast_chip PUBLIC diecast_renderer PRIVATE TBB::tbb spdlog::spdlog ZLIB::ZLIB)
 
 # The command line, and the commands that need no network.

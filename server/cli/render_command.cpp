@@ -2,17 +2,15 @@
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
-#include <boost/algorithm/string/classification.hpp>
-#include <boost/algorithm/string/split.hpp>
 #include <filesystem>
 
 #include "layout/error.h"
-#include "layout/query/cell_graph.h"
 #include "layout/text.h"
 #include "server/cli/arguments.h"
 #include "server/cli/open_chip.h"
 #include "server/cli/picture_files.h"
 #include "server/cli/space_options.h"
+#include "server/cli/view_arguments.h"
 
 namespace diecast {
 namespace {
@@ -43,22 +41,6 @@ void check_outputs(const RenderJob& job) {
   check_output_file(job.output, "PNG", {".png"});
 }
 
-/// In rising order. No patterns select every layer.
-std::vector<LayerIndex> select_layers(const Chip& chip, const std::vector<LayerPattern>& patterns) {
-  const std::vector<Layer>& layers = chip.layout.layers;
-  for (const LayerPattern& pattern : patterns) {
-    if (std::ranges::none_of(layers, [&](const Layer& layer) { return pattern.matches(layer); })) {
-      throw InputError(fmt::format("{} has no layer {}; diecast info lists its layers", chip.name, pattern.spelling));
-    }
-  }
-  std::vector<LayerIndex> selected;
-  for (LayerIndex index = 0; index < layers.size(); ++index) {
-    const auto matches = [&](const LayerPattern& pattern) { return pattern.matches(layers[index]); };
-    if (patterns.empty() || std::ranges::any_of(patterns, matches)) selected.push_back(index);
-  }
-  return selected;
-}
-
 /// `layers` if they were asked for, or else those that the sheet shows.
 Style style_showing(const StyleSheet& sheet, const std::vector<LayerIndex>* layers, Theme theme) {
   std::vector<bool> row_visible;
@@ -70,13 +52,6 @@ Style style_showing(const StyleSheet& sheet, const std::vector<LayerIndex>* laye
   return style_of(sheet, row_visible, theme);
 }
 
-Theme parse_theme(const std::string& text) {
-  const std::string name = lower_case(text);
-  if (name == "dark") return Theme::kDark;
-  if (name == "light") return Theme::kLight;
-  throw InputError(fmt::format("--theme takes dark or light, not {}", in_quotes(text)));
-}
-
 uint32_t parse_depth(const std::string& text) {
   const std::optional<uint32_t> depth = text.empty() ? kNone : parse_number<uint32_t>(text);
   if (!depth) throw InputError(fmt::format("--depth takes a number of levels from 0, not {}", in_quotes(text)));
@@ -84,16 +59,11 @@ uint32_t parse_depth(const std::string& text) {
 }
 
 void hide_cells(const Chip& chip, const std::string& list, CellFilter& filter) {
-  std::vector<std::string> globs;
-  boost::split(globs, list, boost::is_any_of(", \t\r\n"));
-  std::erase(globs, "");
+  const std::vector<std::string> globs = parse_globs(list);
   if (globs.empty()) return;
   const query::CellGraph graph(chip.layout, {});
   for (const std::string& glob : globs) {
-    const std::vector<CellIndex> cells = graph.matching(glob, {});
-    if (cells.empty())
-      throw InputError(fmt::format("{} has no cell whose name matches {}", chip.name, in_quotes(glob)));
-    for (const CellIndex cell : cells) filter.hide(cell);
+    for (const CellIndex cell : cells_matching(chip, graph, glob)) filter.hide(cell);
   }
 }
 

@@ -117,6 +117,22 @@ void add_place(const ShownMarkers& shown, MarkerIndex marker, const std::string&
 
 }  // namespace
 
+wire::FoundMarker describe_marker(const ShownMarkers& shown, MarkerIndex index, const MarkerLedger& ledger,
+                                  const std::string& top_cell, uint64_t place) {
+  const MarkerSet& set = shown.catalog().set();
+  const Marker& marker = set.markers[index];
+  wire::FoundMarker found;
+  add_place(shown, index, top_cell, place, found);
+  found.set_rule(displayable(set.rule_path(marker.rule)));
+  found.set_description(displayable_lines(set.rules[marker.rule].description, kMaxDescriptionBytes));
+  found.set_cell(displayable(set.cells[marker.cell].full_name()));
+  add_facts(set, marker, found);
+  const MarkerKey key = shown.catalog().key_of(index);
+  if (found.shape().visited()) *found.mutable_visit() = note_of(ledger.standing(key, false), "");
+  if (found.shape().waived()) *found.mutable_waiver() = note_of(ledger.standing(key, true), set.text(marker.comment));
+  return found;
+}
+
 wire::FoundMarker find_marker(const MarkerShelf& shelf, const MarkerLedger& ledger, const std::string& top_cell,
                               const wire::FindMarkerRequest& request) {
   MarkerShelf sets = shelf;
@@ -129,16 +145,7 @@ wire::FoundMarker find_marker(const MarkerShelf& shelf, const MarkerLedger& ledg
 
   const ShownMarkers& shown = *sets[spot->set];
   const MarkerCatalog& catalog = shown.catalog();
-  const MarkerSet& set = catalog.set();
-  const Marker& marker = set.markers[spot->marker];
-  add_place(shown, spot->marker, top_cell, request.place(), found);
-  found.set_rule(displayable(set.rule_path(marker.rule)));
-  found.set_description(displayable_lines(set.rules[marker.rule].description, kMaxDescriptionBytes));
-  found.set_cell(displayable(set.cells[marker.cell].full_name()));
-  add_facts(set, marker, found);
-  const MarkerKey key = catalog.key_of(spot->marker);
-  if (found.shape().visited()) *found.mutable_visit() = note_of(ledger.standing(key, false), "");
-  if (found.shape().waived()) *found.mutable_waiver() = note_of(ledger.standing(key, true), set.text(marker.comment));
+  found = describe_marker(shown, spot->marker, ledger, top_cell, request.place());
   found.set_ordinal(sequence.has(*spot) ? sequence.before(*spot) + 1 : 0);
   found.set_total(sequence.total);
   for (const MarkerBranch* branch = &catalog.branch_of(spot->marker);; branch = &catalog.branches()[branch->parent]) {

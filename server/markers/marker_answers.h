@@ -10,6 +10,18 @@
 
 namespace diecast {
 
+struct Grant;
+struct Revision;
+
+/// Throws `CallError` if the shelf has been placed in another.
+void check_placed_in(const Revision& revision, const MarkerShelf& shelf);
+
+wire::MarkerSetInfo describe_set(const ShownMarkers& shown, const Grant& grant);
+
+/// One marker at one of its places, without where it stands among the others.
+wire::FoundMarker describe_marker(const ShownMarkers& shown, MarkerIndex index, const MarkerLedger& ledger,
+                                  const std::string& top_cell, uint64_t place);
+
 wire::MarkerRows marker_rows(const MarkerShelf& shelf, const wire::MarkerRowsRequest& request);
 
 wire::MarkerView marker_view(const MarkerShelf& shelf, const std::string& top_cell,

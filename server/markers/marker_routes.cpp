@@ -7,12 +7,12 @@
 #include "layout/markers/scanner.h"
 #include "layout/text.h"
 #include "server/access/access.h"
+#include "server/access/audit.h"
 #include "server/markers/marker_answers.h"
 #include "server/markers/marker_feeds.h"
 #include "server/markers/marker_wire.h"
 #include "server/room/room.h"
 #include "server/sharing/exports.h"
-#include "server/access/audit.h"
 
 namespace diecast {
 namespace {
@@ -37,36 +37,14 @@ std::shared_ptr<const ShownMarkers> find_set(const MarkerShelf& shelf, uint64_t 
 
 /// The caller's top cell, given that the shelf is placed in the revision which the caller sees.
 std::string top_cell_of(const Caller& caller, const MarkerShelf& shelf) {
-  if (std::ranges::any_of(shelf, [&](const auto& shown) { return shown->revision != caller.revision->number; })) {
-    throw CallError(CallError::kStale, "The layout has been reloaded.");
-  }
+  check_placed_in(*caller.revision, shelf);
   const std::vector<Cell>& cells = caller.chip().layout.cells;
   return caller.subject->top_cell < cells.size() ? cells[caller.subject->top_cell].name : "";
 }
 
-wire::MarkerSetInfo describe(const ShownMarkers& shown, const Grant& grant) {
-  constexpr size_t kMaxDescriptionBytes = 1000;
-  wire::MarkerSetInfo info;
-  info.set_id(shown.file->id);
-  info.set_name(shown.file->name);
-  info.set_loading(shown.file->loading());
-  info.set_problem(shown.file->problem.empty() && shown.map ? shown.map->problem : shown.file->problem);
-  info.set_removable(may_remove(grant, *shown.file));
-  if (!shown.file->catalog) return info;
-  const MarkerSet& set = shown.catalog().set();
-  info.set_description(displayable_lines(set.description, kMaxDescriptionBytes));
-  for (const std::string& warning : shown.map->warnings) info.add_warnings(warning);
-  for (const std::string& warning : set.warnings) info.add_warnings(warning);
-  info.set_count(set.markers.size());
-  info.set_visited(MarkerRanks(shown.visited).total());
-  info.set_waived(MarkerRanks(shown.waived).total());
-  *info.mutable_stamp() = stamp_of(shown);
-  return info;
-}
-
 wire::MarkerSets list_sets(const MarkerShelf& shelf, const Grant& grant) {
   wire::MarkerSets sets;
-  for (const auto& shown : shelf) *sets.add_sets() = describe(*shown, grant);
+  for (const auto& shown : shelf) *sets.add_sets() = describe_set(*shown, grant);
   sets.set_may_add(may_add(grant));
   sets.set_may_decide(grant.role >= Role::kReviewer);
   if (!grant.scope.layers.empty()) sets.set_withheld("A link that is limited to some layers shows no markers.");
@@ -176,15 +154,50 @@ void add_reading_routes(Room& room, const std::shared_ptr<MarkerDesk>& desk) {
     const MarkerShelf shelf = desk->shelf_for(caller.seat);
     return find_marker(shelf, desk->ledger(), top_cell_of(caller, shelf), request);
   });
-  routes.add<wire::ExportMarkersRequest>(Role::kViewer, Lane::kLong, [&room, desk](const Caller& caller, const auto& request) {
-    const auto shown = find_set(desk->shelf_for(caller.seat), request.set());
-    wire::FileHandle handle;
-    handle.set_file(export_file(room, caller, "markers " + in_quotes(shown->file->name), export_lyrdb(*shown, desk->ledger(), caller.seat->grant.scope)));
-    return handle;
-  });
+  routes.add<wire::ExportMarkersRequest>(
+      Role::kViewer, Lane::kLong, [&room, desk](const Caller& caller, const auto& request) {
+        const auto shown = find_set(desk->shelf_for(caller.seat), request.set());
+        wire::FileHandle handle;
+        handle.set_file(export_file(room, caller, "markers " + in_quotes(shown->file->name),
+                                    export_lyrdb(*shown, desk->ledger(), caller.seat->grant.scope)));
+        return handle;
+      });
 }
 
 }  // namespace
+
+void check_placed_in(const Revision& revision, const MarkerShelf& shelf) {
+  if (std::ranges::any_of(shelf, [&](const auto& shown) { return shown->revision != revision.number; })) {
+    throw CallError(CallError::kStale, "The layout has been reloaded.");
+  }
+}
+
+wire::MarkerSetInfo describe_set(const ShownMarkers& shown, const Grant& grant) {
+  constexpr size_t kMaxDescriptionBytes = 1000;
+  wire::MarkerSetInfo info;
+  info.set_id(shown.file->id);
+  info.set_name(shown.file->name);
+  info.set_loading(shown.file->loading());
+  info.set_problem(shown.file->problem.empty() && shown.map ? shown.map->problem : shown.file->problem);
+  info.set_removable(may_remove(grant, *shown.file));
+  if (!shown.file->catalog) return info;
+  const MarkerSet& set = shown.catalog().set();
+  info.set_description(displayable_lines(set.description, kMaxDescriptionBytes));
+  for (const std::string& warning : shown.map->warnings) info.add_warnings(warning);
+  for (const std::string& warning : set.warnings) info.add_warnings(warning);
+  info.set_count(set.markers.size());
+  info.set_visited(MarkerRanks(shown.visited).total());
+  info.set_waived(MarkerRanks(shown.waived).total());
+  *info.mutable_stamp() = stamp_of(shown);
+  return info;
+}
+
+void check_may_add_markers(const Grant& grant) {
+  if (may_add(grant)) return;
+  throw CallError(CallError::kForbidden, grant.role < Role::kReviewer
+                                             ? "Adding markers takes a reviewer."
+                                             : "Adding markers takes a link to the whole layout.");
+}
 
 std::shared_ptr<MarkerDesk> add_marker_routes(Room& room) {
   Database& database = room.access.database();
@@ -200,11 +213,11 @@ std::shared_ptr<MarkerDesk> add_marker_routes(Room& room) {
   room.routes.add<wire::AddMarkersRequest>(
       Role::kReviewer, Lane::kLong, [&room, feeds](const Caller& caller, const auto& request) {
         Seat& seat = *caller.seat;
-        if (!may_add(seat.grant))
-          throw CallError(CallError::kForbidden, "Adding markers takes a link to the whole layout.");
+        check_may_add_markers(seat.grant);
         const std::string bytes = seat.files.take(request.file());
         const std::string waivers = request.waiver_file() == 0 ? "" : seat.files.take(request.waiver_file());
-        audit(room.access.database(), seat.grant, Deed::kUploaded, room.layout_id, "markers " + in_quotes(request.name()));
+        audit(room.access.database(), seat.grant, Deed::kUploaded, room.layout_id,
+              "markers " + in_quotes(request.name()));
         wire::MarkerId id;
         id.set_set(feeds->add(request.name(), seat.grant.person, bytes, waivers));
         return id;

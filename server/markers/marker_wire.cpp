@@ -1,5 +1,7 @@
 #include "server/markers/marker_wire.h"
 
+#include <algorithm>
+
 #include "server/calls/call_error.h"
 
 namespace diecast {
@@ -27,6 +29,17 @@ MarkerRun run_of(const ShownMarkers& shown, uint64_t key) {
   if (key == 0) return {0, shown.catalog().size()};
   const MarkerBranch* branch = shown.catalog().find_branch(key);
   return branch != nullptr ? branch->markers : MarkerRun();
+}
+
+std::vector<MarkerRun> runs_by_rule(const MarkerSet& sorted) {
+  const std::span<const Marker> markers = sorted.markers;
+  std::vector<MarkerRun> runs;
+  for (MarkerIndex first = 0; first < markers.size(); first = runs.back().end) {
+    const auto same_rule = [&](const Marker& marker) { return marker.rule == markers[first].rule; };
+    const auto end = std::partition_point(markers.begin() + first, markers.end(), same_rule);
+    runs.push_back({first, static_cast<MarkerIndex>(end - markers.begin())});
+  }
+  return runs;
 }
 
 wire::MarkerId marker_id(const ShownMarkers& shown, uint64_t key) {

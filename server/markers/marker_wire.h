@@ -18,6 +18,9 @@ MarkerBits markers_in_focus(const ShownMarkers& shown, const wire::MarkerFilter&
 /// The markers of a branch, or all of them for the key 0. None for any other key.
 MarkerRun run_of(const ShownMarkers& shown, uint64_t key);
 
+/// Each rule's own markers, for those that have any.
+std::vector<MarkerRun> runs_by_rule(const MarkerSet& sorted);
+
 wire::MarkerId marker_id(const ShownMarkers& shown, uint64_t key);
 wire::MarkerStamp stamp_of(const ShownMarkers& shown);
 wire::BoxUm box_um(const MarkerBox& box);

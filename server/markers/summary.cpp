@@ -3,6 +3,7 @@
 #include "layout/markers/marker_text.h"
 #include "layout/text.h"
 #include "server/markers/marker_desk.h"
+#include "server/markers/marker_wire.h"
 
 namespace diecast {
 namespace {
@@ -28,11 +29,7 @@ void add_rule(MarkerSummary& summary, const ShownMarkers& shown, const MarkerLed
 MarkerSummary summarize(const ShownMarkers& shown, const MarkerLedger& ledger) {
   MarkerSummary summary{shown.file->name, shown.map ? shown.map->problem : shown.file->problem};
   if (!shown.file->catalog) return summary;
-  const std::vector<Marker>& markers = shown.catalog().set().markers;
-  for (MarkerRun run; run.first < markers.size(); run.first = run.end) {
-    while (run.end < markers.size() && markers[run.end].rule == markers[run.first].rule) ++run.end;
-    add_rule(summary, shown, ledger, run);
-  }
+  for (const MarkerRun run : runs_by_rule(shown.catalog().set())) add_rule(summary, shown, ledger, run);
   return summary;
 }
 

@@ -7,6 +7,7 @@
 #include <complex>
 #include <ranges>
 
+#include "layout/find_layer.h"
 #include "server/review/base64.h"
 #include "server/review/markup.h"
 #include "server/styles/snapshot.h"
@@ -21,31 +22,6 @@ constexpr uint32_t kWidthPx = 1040;
 constexpr uint32_t kHeightPx = 600;
 constexpr uint32_t kFindingColor = 0xffb020;
 constexpr Pixel kBehindTheEye(0, 1e9);
-
-/// The comment's view, widened if it does not hold what the comment is about.
-wire::View view_to_draw(const Layout& layout, const wire::Note& comment) {
-  wire::View view = comment.view();
-  if (view.has_space()) return view;  // Its box is not what it shows.
-  if (!view.has_box()) {
-    const std::optional<CellIndex> top = layout.find_cell(view.top_cell());
-    if (!top || layout.cells[*top].bounds.empty()) return view;
-    const Box& whole = layout.cells[*top].bounds;
-    view.mutable_box()->set_x0(static_cast<double>(whole.x0) * layout.dbu_um);
-    view.mutable_box()->set_y0(static_cast<double>(whole.y0) * layout.dbu_um);
-    view.mutable_box()->set_x1(static_cast<double>(whole.x1) * layout.dbu_um);
-    view.mutable_box()->set_y1(static_cast<double>(whole.y1) * layout.dbu_um);
-  }
-  const wire::PointUm pin = pin_um(comment.figure());
-  const Window subject =
-      comment.figure().kind() == Figure::BOX ? bounds_um(comment.figure()) : Window{pin.x(), pin.y(), pin.x(), pin.y()};
-  wire::BoxUm& box = *view.mutable_box();
-  const double margin_um = 0.1 * std::min(box.x1() - box.x0(), box.y1() - box.y0());
-  box.set_x0(std::min(box.x0(), subject.x0 - margin_um));
-  box.set_y0(std::min(box.y0(), subject.y0 - margin_um));
-  box.set_x1(std::max(box.x1(), subject.x1 + margin_um));
-  box.set_y1(std::max(box.y1(), subject.y1 + margin_um));
-  return view;
-}
 
 /// Draws over one snapshot. The classes that it names are in report.css.
 class Annotations {
@@ -147,13 +123,41 @@ private:
 };
 
 LayerIndex layer_of(const Figure& figure, const Layout& layout) {
-  const auto found = std::ranges::find_if(layout.layers, [&](const Layer& layer) {
-    return figure.has_layer() && layer.layer == figure.layer().layer() && layer.datatype == figure.layer().datatype();
-  });
-  return found == layout.layers.end() ? kNone : static_cast<LayerIndex>(found - layout.layers.begin());
+  if (!figure.has_layer()) return kNone;
+  return find_layer(layout, figure.layer().layer(), figure.layer().datatype()).value_or(kNone);
 }
 
 }  // namespace
+
+wire::BoxUm whole_box_um(const Layout& layout, CellIndex cell) {
+  const Box& whole = layout.cells[cell].bounds;
+  wire::BoxUm box;
+  box.set_x0(static_cast<double>(whole.x0) * layout.dbu_um);
+  box.set_y0(static_cast<double>(whole.y0) * layout.dbu_um);
+  box.set_x1(static_cast<double>(whole.x1) * layout.dbu_um);
+  box.set_y1(static_cast<double>(whole.y1) * layout.dbu_um);
+  return box;
+}
+
+wire::View view_to_draw(const Layout& layout, const wire::Note& comment) {
+  wire::View view = comment.view();
+  if (view.has_space()) return view;  // Its box is not what it shows.
+  if (!view.has_box()) {
+    const std::optional<CellIndex> top = layout.find_cell(view.top_cell());
+    if (!top || layout.cells[*top].bounds.empty()) return view;
+    *view.mutable_box() = whole_box_um(layout, *top);
+  }
+  const wire::PointUm pin = pin_um(comment.figure());
+  const Window subject =
+      comment.figure().kind() == Figure::BOX ? bounds_um(comment.figure()) : Window{pin.x(), pin.y(), pin.x(), pin.y()};
+  wire::BoxUm& box = *view.mutable_box();
+  const double margin_um = 0.1 * std::min(box.x1() - box.x0(), box.y1() - box.y0());
+  box.set_x0(std::min(box.x0(), subject.x0 - margin_um));
+  box.set_y0(std::min(box.y0(), subject.y0 - margin_um));
+  box.set_x1(std::max(box.x1(), subject.x1 + margin_um));
+  box.set_y1(std::max(box.y1(), subject.y1 + margin_um));
+  return view;
+}
 
 std::string finding_picture(const Chip& chip, const wire::Note& comment, const std::vector<wire::Note>& drawings) {
   constexpr size_t kMaxDrawings = 200;

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "server/cli/arguments.h"
+#include "server/review/json_forms.h"
 #include "server/review/reports.h"
 #include "server/review/thread.h"
 
@@ -10,10 +11,6 @@ namespace diecast {
 namespace {
 
 using Json = nlohmann::ordered_json;
-
-std::string iso_time(double unix_s) {
-  return fmt::format("{:%FT%T}Z", fmt::gmtime(static_cast<std::time_t>(unix_s)));
-}
 
 Json layer_json(const wire::LayerId& id) {
   return {{"layer", id.layer()}, {"datatype", id.datatype()}};
@@ -33,8 +30,7 @@ Json figure_json(const wire::NoteFigure& figure) {
 
 Json view_json(const wire::View& view) {
   Json json = {{"orientation", view.orientation()}};
-  const wire::BoxUm& box = view.box();
-  if (view.has_box()) json["box_um"] = {tidy_um(box.x0()), tidy_um(box.y0()), tidy_um(box.x1()), tidy_um(box.y1())};
+  if (view.has_box()) json["box_um"] = box_json(view.box());
   if (view.has_visible()) json["layers"] = Json::array();
   for (const wire::LayerId& id : view.visible().layers()) json["layers"].push_back(layer_json(id));
   for (const std::string& name : view.hidden_cells()) json["hidden_cells"].push_back(name);
@@ -49,30 +45,6 @@ Json entry_json(const wire::NoteEntry& entry) {
           {"time", iso_time(entry.unix_s())},
           {"text", entry.text()},
           {"edited", !entry.edit_id().empty()}};
-}
-
-Json note_json(const Record& record, const wire::Note& note) {
-  Json json = {{"id", note.id()}};
-  if (note.kind() == wire::Note::COMMENT) {
-    json["number"] = note.number();
-    if (note.former_number() != 0) json["former_number"] = note.former_number();
-    json["status"] = is_resolved(note) ? "resolved" : "open";
-    json["assignee"] = last_assignment(note).text();
-    json["area"] = spell_area_change(record, note);
-    for (const wire::LayerId& id : note.area_change().layers()) json["changed_layers"].push_back(layer_json(id));
-    if (note.compared()) json["on_comparison"] = true;
-  }
-  json.update(entry_json(note.entries(0)));
-  json.update({{"revision", record.standing_of(note.sha256())}, {"sha256", note.sha256()}, {"cell", note.top_cell()}});
-  if (note.has_figure()) json["figure"] = figure_json(note.figure());
-  json["view"] = view_json(note.view());
-  if (note.kind() == wire::Note::COMMENT) json["thread"] = Json::array();
-  for (int at = 1; at < note.entries_size(); ++at) {
-    Json entry = {{"kind", lower_case(wire::NoteEntry::Kind_Name(note.entries(at).kind()))}};
-    entry.update(entry_json(note.entries(at)));
-    json["thread"].push_back(std::move(entry));
-  }
-  return json;
 }
 
 Json notes_json(const Record& record, const std::vector<wire::Note>& notes) {
@@ -99,6 +71,38 @@ Json markers_json(const MarkerSummary& markers) {
 }
 
 }  // namespace
+
+std::string iso_time(double unix_s) {
+  return fmt::format("{:%FT%T}Z", fmt::gmtime(static_cast<std::time_t>(unix_s)));
+}
+
+Json box_json(const wire::BoxUm& box) {
+  return {tidy_um(box.x0()), tidy_um(box.y0()), tidy_um(box.x1()), tidy_um(box.y1())};
+}
+
+Json note_json(const Record& record, const wire::Note& note) {
+  Json json = {{"id", note.id()}};
+  if (note.kind() == wire::Note::COMMENT) {
+    json["number"] = note.number();
+    if (note.former_number() != 0) json["former_number"] = note.former_number();
+    json["status"] = is_resolved(note) ? "resolved" : "open";
+    json["assignee"] = last_assignment(note).text();
+    json["area"] = spell_area_change(record, note);
+    for (const wire::LayerId& id : note.area_change().layers()) json["changed_layers"].push_back(layer_json(id));
+    if (note.compared()) json["on_comparison"] = true;
+  }
+  json.update(entry_json(note.entries(0)));
+  json.update({{"revision", record.standing_of(note.sha256())}, {"sha256", note.sha256()}, {"cell", note.top_cell()}});
+  if (note.has_figure()) json["figure"] = figure_json(note.figure());
+  json["view"] = view_json(note.view());
+  if (note.kind() == wire::Note::COMMENT) json["thread"] = Json::array();
+  for (int at = 1; at < note.entries_size(); ++at) {
+    Json entry = {{"kind", lower_case(wire::NoteEntry::Kind_Name(note.entries(at).kind()))}};
+    entry.update(entry_json(note.entries(at)));
+    json["thread"].push_back(std::move(entry));
+  }
+  return json;
+}
 
 std::string json_report(const Record& record) {
   Json revisions = Json::array();

@@ -1,6 +1,7 @@
 #include "server/site/features.h"
 
 #include "server/access/credential_routes.h"
+#include "server/api/api_routes.h"
 #include "server/calls/file_tray.h"
 #include "server/cluster/occupancy.h"
 #include "server/library/library_routes.h"
@@ -10,9 +11,9 @@
 #include "server/queries/query_routes.h"
 #include "server/review/review_routes.h"
 #include "server/section/section_routes.h"
+#include "server/sharing/exports.h"
 #include "server/styles/style_routes.h"
 #include "server/technology/technology_routes.h"
-#include "server/sharing/exports.h"
 
 namespace diecast {
 
@@ -32,7 +33,7 @@ Desks add_features(Room& room) {
 void add_site_features(Site& site) {
   add_credential_routes(site);
 
-  add_library_routes(site, add_occupancy(site));
+  add_api_routes(site, add_library_routes(site, add_occupancy(site)));
 }
 
 }  // namespace diecast

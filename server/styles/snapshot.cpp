@@ -47,6 +47,23 @@ std::string encode(const Pixels& rgbx, bool jpeg) {
   return bytes;
 }
 
+/// Gives `snapshot` its bytes.
+Snapshot develop(Snapshot snapshot, Pixels rgbx, const SnapshotOptions& options) {
+  std::vector<uint8_t> marked;
+  if (!options.outlines.empty()) {
+    const size_t row_bytes = size_t{rgbx.width_px} * 4;
+    marked.resize(row_bytes * rgbx.height_px);
+    for (size_t row = 0; row < rgbx.height_px; ++row) {
+      std::copy_n(rgbx.bytes + (row * rgbx.stride_bytes), row_bytes, &marked[row * row_bytes]);
+    }
+    const auto pixel_of = [&](double x_um, double y_um) { return snapshot.locate(x_um, y_um, kNone); };
+    draw_outlines(options.outlines, pixel_of, marked, rgbx.width_px);
+    rgbx = {marked.data(), row_bytes, rgbx.width_px, rgbx.height_px};
+  }
+  snapshot.bytes = encode(rgbx, options.jpeg);
+  return snapshot;
+}
+
 Grid grid_in_space(const wire::SpaceView& space, const Window& window_dbu, double dbu_per_px, double dbu_um,
                    const SnapshotOptions& options) {
   const std::optional<Staging> staging = checked_staging(space.staging());
@@ -70,7 +87,7 @@ Snapshot snapshot_in_space(const Chip& chip, const Subject& subject, const Grid&
     if (px) px = {(*px)[0] - static_cast<double>(viewport.x), (*px)[1] - static_cast<double>(viewport.y)};
     return px;
   };
-  return {encode(rgbx_pixels(*canvas, region), options.jpeg), locate, 1 / (grid.dbu_per_px * chip.layout.dbu_um)};
+  return develop({{}, locate, 1 / (grid.dbu_per_px * chip.layout.dbu_um)}, rgbx_pixels(*canvas, region), options);
 }
 
 }  // namespace
@@ -132,7 +149,7 @@ Snapshot take_snapshot(const Chip& chip, const wire::View& view, const SnapshotO
     return std::array{(turn.xx * x_um + turn.xy * y_um) * px_per_um - left_px,
                       -(turn.yx * x_um + turn.yy * y_um) * px_per_um - top_px};
   };
-  return {encode(rgbx_pixels(*canvas, region), options.jpeg), locate, px_per_um};
+  return develop({{}, locate, px_per_um}, rgbx_pixels(*canvas, region), options);
 }
 
 }  // namespace diecast

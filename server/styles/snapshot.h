@@ -6,6 +6,7 @@
 
 #include "server/cli/open_chip.h"
 #include "server/steering/show.h"
+#include "server/styles/outlines.h"
 
 namespace diecast {
 
@@ -21,7 +22,8 @@ struct SnapshotOptions {
   uint32_t width_px = 960;
   uint32_t height_px = 600;
   Theme theme = Theme::kLight;
-  bool jpeg = false;  ///< Or else PNG.
+  bool jpeg = false;              ///< Or else PNG.
+  std::vector<Outline> outlines;  ///< Drawn over it.
 };
 
 struct Snapshot {
