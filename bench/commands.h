@@ -16,6 +16,7 @@ Command room_command();
 Command library_command();
 Command queries_command();
 Command nets_command();
+Command storage_command();
 Command trace_samples_command();
 
 }  // namespace diecast

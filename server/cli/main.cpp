@@ -1,5 +1,6 @@
 #include "server/access/commands.h"
 #include "server/cli/command_line.h"
+#include "server/storage/data_commands.h"
 
 int main(int argc, char** argv) {
   using namespace diecast;
@@ -19,6 +20,11 @@ audit_command(),
                             diff_command(),
                             report_command(),
                             revision_command(),
+                            {"data", "Look after the database: data backup, data restore, data import, data move"},
+                            data_backup_command(),
+                            data_restore_command(),
+                            data_import_command(),
+                            data_move_command(),
                             {"bench", "Measure speed: bench render, bench stream"},
                             bench_render_command(),
                             bench_stream_command()},

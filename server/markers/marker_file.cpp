@@ -46,7 +46,7 @@ std::vector<MarkerFile> StoredMarkerFiles::list() const {
     long long id = 0;
     MarkerFile file;
     soci::statement rows =
-        (sql.prepare << "SELECT id, name, person FROM marker_files WHERE layout = :layout ORDER BY added",
+        (sql.prepare << "SELECT id, name, person FROM marker_files WHERE layout = :layout ORDER BY added, id",
          soci::into(id), soci::into(file.name), soci::into(file.stored_by), soci::use(layout_id_));
     for (rows.execute(); rows.fetch();) files.emplace_back(file).id = id;
   });

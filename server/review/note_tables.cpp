@@ -7,6 +7,7 @@
 
 #include "layout/error.h"
 #include "server/review/base64.h"
+#include "server/storage/batch_insert.h"
 
 namespace diecast {
 
@@ -57,19 +58,14 @@ long long NoteTables::begin_change() {
 }
 
 void NoteTables::put_notes(std::span<const wire::Note> notes) {
-  std::string id;
-  long long kind = 0;
-  std::string body;
-  soci::statement put = (sql_.prepare << "INSERT INTO notes VALUES (:layout, :id, :change, :kind, :body)"
-                                         " ON CONFLICT (layout, id) DO UPDATE SET last_change = excluded.last_change,"
-                                         " kind = excluded.kind, body = excluded.body",
-                         use(layout_), use(id), use(change_), use(kind), use(body));
+  BatchInsert put(sql_, "INSERT INTO notes",
+                  "ON CONFLICT (layout, id) DO UPDATE SET last_change = excluded.last_change, kind = excluded.kind,"
+                  " body = excluded.body");
   for (const wire::Note& note : notes) {
-    id = note.id();
-    kind = note.kind();
-    body = to_base64(note.SerializeAsString());
-    put.execute(true);
+    put.add({layout_, note.id(), std::to_string(change_), std::to_string(static_cast<int>(note.kind())),
+             to_base64(note.SerializeAsString())});
   }
+  put.flush();
 }
 
 void NoteTables::put_revisions(const Revisions& revisions) {
@@ -104,7 +100,7 @@ std::string stored_layout_id(Database& database, const std::filesystem::path& fi
   if (found != layouts.end()) return found->id;
   throw InputError(
       (file.empty() ? "the demo chip" : file.string()) +
-      " has never been served from this data folder (--data); diecast revision --list names those that have");
+      " has never been served with this --data and --database; diecast revision --list names those that have");
 }
 
 }  // namespace diecast

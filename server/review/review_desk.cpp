@@ -1,13 +1,13 @@
 #include "server/review/review_desk.h"
 
-#include <spdlog/spdlog.h>
-
 #include <algorithm>
 #include <condition_variable>
 
 #include "server/access/access.h"
 #include "server/review/area_print.h"
 #include "server/review/limits.h"
+#include "server/storage/database_error.h"
+#include "server/storage/saving.h"
 
 namespace diecast {
 namespace {
@@ -69,8 +69,7 @@ void keep_doing(const std::stop_token& stop, const std::function<void()>& job) {
       job();
       failing = false;
     } catch (const std::exception& error) {
-      if (!std::exchange(failing, true) && !stop.stop_requested())
-        spdlog::error("Comments cannot be read: {}", error.what());
+      if (!std::exchange(failing, true) && !stop.stop_requested()) log_failure(error, "Comments cannot be read");
     }
   }
 }
@@ -101,6 +100,8 @@ void ReviewDesk::watch(const Caller& caller) {
 void ReviewDesk::change(const Caller& caller, const wire::NoteChange& change) {
   await_hash(caller);
   with_notebook([&] {
+    // The page would give up a change that was refused on the strength of old notes.
+    if (!room_.access.database().health().reachable) refuse_to_save({"", DatabaseError::kAway});
     const Grant& grant = caller.seat->grant;
     spend_allowance(grant.person, 1);
     if (!grant.link_id.empty()) spend_allowance("link " + grant.link_id, review_limits::kPeoplesAllowanceOfALink);
@@ -178,7 +179,11 @@ bool ReviewDesk::is_watching(const Caller& caller) {
 
 void ReviewDesk::with_notebook(const std::function<void()>& job) {
   const std::scoped_lock lock(mutex_);
-  notebook_.refresh();
+  try {
+    notebook_.refresh();
+  } catch (const DatabaseError& error) {  // What is in memory can still be read, and a change will fail by itself.
+    if (error.cause != DatabaseError::kAway) throw;
+  }
   try {
     job();
   } catch (...) {
@@ -237,7 +242,7 @@ void ReviewDesk::note_revision(const Revision& revision) {
   try {
     notebook_.add_revision(revision.sha256.get());
   } catch (const CallError&) {  // Reading goes on with a full disk, and the next change tries again.
-    unsaved_revision_ = revision.sha256.get();
+    if (room_.access.database().health().reachable) unsaved_revision_ = revision.sha256.get();
   }
 }
 

@@ -3,9 +3,7 @@
 #include <atomic>
 
 #include "server/storage/database_error.h"
-#include "server/storage/postgres.h"
 #include "server/storage/schema.h"
-#include "server/storage/sqlite.h"
 
 namespace diecast {
 namespace {
@@ -29,7 +27,7 @@ struct Database::State {
 
 Database::Database(const std::filesystem::path& data_folder, const std::string& url)
     : state_(std::make_unique<State>()) {
-  state_->engine = url.empty() ? open_sqlite(data_folder / kSqliteFileName) : open_postgres(url);
+  state_->engine = open_engine(data_folder, url);
   migrate(*state_->engine, migrations());
 }
 

@@ -2,6 +2,10 @@
 
 #include <spdlog/spdlog.h>
 
+#include <atomic>
+
+#include "layout/text.h"
+
 namespace diecast {
 
 const char* DatabaseError::for_users() const {
@@ -21,7 +25,9 @@ const char* DatabaseError::for_users() const {
 void log_failure(const std::exception& error, std::string_view context) {
   const auto* failure = dynamic_cast<const DatabaseError*>(&error);
   if (failure != nullptr && failure->cause == DatabaseError::kAway) return;
-  spdlog::error("{}{}{}", context, context.empty() ? "" : ": ", error.what());
+  static std::atomic<bool> told_of_upgrade = false;
+  if (failure != nullptr && failure->cause == DatabaseError::kSuperseded && told_of_upgrade.exchange(true)) return;
+  spdlog::error("{}{}{}", context, context.empty() ? "" : ": ", displayable(error.what()));
 }
 
 }  // namespace diecast

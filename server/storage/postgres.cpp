@@ -10,10 +10,8 @@
 #include <atomic>
 #include <condition_variable>
 #include <mutex>
-#include <sstream>
 #include <thread>
 
-#include "layout/text.h"
 #include "server/storage/database_error.h"
 #include "server/storage/postgres_session.h"
 #include "server/storage/postgres_url.h"
@@ -32,7 +30,10 @@ constexpr auto kLookEvery = 250ms;
 constexpr const char* kSettings =
     "SET statement_timeout = '30s'; SET idle_in_transaction_session_timeout = '10s';"
     "SET tcp_keepalives_idle = 30; SET tcp_keepalives_interval = 5; SET tcp_user_timeout = '10s';"
-    "SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'";
+    "SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off';"
+    "SELECT pg_advisory_lock_shared(1684628835, 1)";
+/// Every connection shares that lock, whose first number spells "diec".
+constexpr const char* kShutOthersOut = "SELECT CAST(pg_try_advisory_xact_lock(1684628835, 1) AS INTEGER)";
 /// Longer than `statement_timeout`, so only a database that hangs or has vanished takes it.
 constexpr auto kStatementPatience = 35s;
 
@@ -41,14 +42,6 @@ constexpr const char* kBeginReading = "BEGIN ISOLATION LEVEL REPEATABLE READ REA
 constexpr const char* kBeginWriting = "BEGIN ISOLATION LEVEL READ COMMITTED";
 /// The number spells "diecast".
 constexpr const char* kTakeTurn = "SELECT pg_advisory_xact_lock(28263381851009908)";
-
-/// SOCI's `what` would list the bound values.
-std::string in_one_line(const soci::soci_error& error) {
-  std::istringstream words(error.get_error_message());
-  std::string line;
-  for (std::string word; words >> word;) line += (line.empty() ? "" : " ") + word;
-  return displayable(line);
-}
 
 DatabaseError::Cause cause_of(const soci::soci_error& error) {
   const auto* failure = dynamic_cast<const soci::postgresql_soci_error*>(&error);
@@ -150,6 +143,17 @@ public:
   [[nodiscard]] uint64_t outages() const override { return outages_; }
 
 private:
+  bool shut_others_out(soci::session& sql) override {
+    // The connections of a server that has just been stopped take a moment to end.
+    for (int tries = 0; tries < 4; ++tries) {
+      int alone = 0;
+      sql << kShutOthersOut, soci::into(alone);
+      if (alone != 0) return true;
+      std::this_thread::sleep_for(kLookEvery);
+    }
+    return false;
+  }
+
   /// One of the `kMaxConnections` places, and the connection in it.
   class Lease {
   public:

@@ -11,9 +11,13 @@ void save(Database& database, const Database::Job& job) {
   try {
     database.write(job);
   } catch (const DatabaseError& error) {
-    log_failure(error);
-    throw CallError(CallError::kUnavailable, fmt::format("Not saved: {}", error.for_users()));
+    refuse_to_save(error);
   }
+}
+
+void refuse_to_save(const DatabaseError& error) {
+  log_failure(error);
+  throw CallError(CallError::kUnavailable, fmt::format("Not saved: {}", error.for_users()));
 }
 
 }  // namespace diecast

@@ -8,4 +8,9 @@ namespace diecast {
 /// that nothing was saved, and why.
 void save(Database& database, const Database::Job& job);
 
+class DatabaseError;
+
+/// What `save` does about `error`.
+[[noreturn]] void refuse_to_save(const DatabaseError& error);
+
 }  // namespace diecast

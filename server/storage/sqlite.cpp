@@ -4,12 +4,15 @@
 #include <fmt/core.h>
 #include <soci/soci.h>
 #include <soci/sqlite3/soci-sqlite3.h>
+#include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <csignal>
 #include <mutex>
 #include <system_error>
+#include <tuple>
 
 #include "server/storage/database_error.h"
 
@@ -47,9 +50,32 @@ DatabaseError::Cause cause_of(const soci::soci_error& error) {
   return disk ? DatabaseError::kDiskRefused : DatabaseError::kFailed;
 }
 
+/// Shared by all who have a database open. It is on a file of its own, since on NFS it would meet SQLite's locks.
+class UsersLock {
+public:
+  explicit UsersLock(const fs::path& database) {
+    const std::string file = database.string() + "-users";
+    descriptor_ = open(file.c_str(), O_CREAT | O_RDWR | O_NOFOLLOW | O_CLOEXEC, 0600);
+    if (descriptor_ < 0) throw InputError(file + ": " + std::generic_category().message(errno));
+    // As SQLite does with its journal, or a command run by root would shut the service's user out.
+    if (struct stat owner{}; geteuid() == 0 && stat(database.c_str(), &owner) == 0) {
+      std::ignore = fchown(descriptor_, owner.st_uid, owner.st_gid);
+    }
+    flock(descriptor_, LOCK_SH);
+  }
+  UsersLock(const UsersLock&) = delete;
+  UsersLock& operator=(const UsersLock&) = delete;
+  ~UsersLock() { close(descriptor_); }
+
+  [[nodiscard]] bool make_exclusive() const { return flock(descriptor_, LOCK_EX | LOCK_NB) == 0; }
+
+private:
+  int descriptor_ = -1;
+};
+
 class SqliteEngine : public Engine {
 public:
-  explicit SqliteEngine(const fs::path& file) : Engine(file.string()) {
+  SqliteEngine(const fs::path& file, SqliteUse use) : Engine(file.string()), use_(use), users_(file) {
     make_private_file(file);
     alone([&] { connect(sql_, file); });
   }
@@ -60,29 +86,28 @@ public:
   void write(const Database::Job& job) override { transact("BEGIN IMMEDIATE", job); }
 
   void before_migrating(long long version) override {
+    if (use_ == SqliteUse::kWorkingCopy) return;
     const std::string backup = fmt::format("{}.v{}.backup", name, version);
     const std::string partial = backup + ".partial";
     fs::remove(partial);
-    make_private_file(partial);
-    // VACUUM cannot run inside a transaction, and copying the file by hand would drop this process's locks on it.
-    soci::session reader;
-    connect(reader, name);
-    try {
-      reader << "VACUUM INTO :file", soci::use(partial);
-    } catch (const soci::soci_error&) {
-      fs::remove(partial);
-      throw;
-    }
+    copy_sqlite(name, partial);
     fs::rename(partial, backup);
   }
 
+  bool copy_to(const fs::path& file) override {
+    copy_sqlite(name, file);
+    return true;
+  }
+
 private:
+  bool shut_others_out(soci::session& /*sql*/) override { return users_.make_exclusive(); }
+
   void alone(const std::function<void()>& work) {
     const std::scoped_lock lock(mutex_);
     try {
       work();
-    } catch (const soci::soci_error& error) {  // Its `what` would list the bound values.
-      throw DatabaseError(fmt::format("{}: the database failed: {}", name, error.get_error_message()), cause_of(error));
+    } catch (const soci::soci_error& error) {
+      throw DatabaseError(fmt::format("{}: the database failed: {}", name, in_one_line(error)), cause_of(error));
     }
   }
 
@@ -102,14 +127,30 @@ private:
     });
   }
 
+  const SqliteUse use_;
+  const UsersLock users_;
   std::mutex mutex_;
   soci::session sql_;
 };
 
 }  // namespace
 
-std::unique_ptr<Engine> open_sqlite(const fs::path& file) {
-  return std::make_unique<SqliteEngine>(file);
+std::unique_ptr<Engine> open_sqlite(const fs::path& file, SqliteUse use) {
+  return std::make_unique<SqliteEngine>(file, use);
+}
+
+void copy_sqlite(const fs::path& from, const fs::path& to) {
+  make_private_file(to);
+  try {
+    // VACUUM cannot run inside a transaction, and copying the file by hand would drop this process's locks on it.
+    soci::session reader;
+    connect(reader, from);
+    reader << "VACUUM INTO :file", soci::use(to.native());
+  } catch (const soci::soci_error& error) {
+    fs::remove(to);
+    throw DatabaseError(fmt::format("{}: it could not be copied: {}", from.string(), in_one_line(error)),
+                        cause_of(error));
+  }
 }
 
 }  // namespace diecast

@@ -12,8 +12,15 @@ namespace diecast {
 /// In the data folder.
 inline constexpr const char* kSqliteFileName = "diecast.sqlite";
 
-/// If there is no `file`, makes one that only its owner may read. Before a migration it is copied to FILE.vN.backup,
-/// where N is its version. Throws `InputError`.
-std::unique_ptr<Engine> open_sqlite(const std::filesystem::path& file);
+enum class SqliteUse {
+  kOriginal,  ///< Before a migration it is copied to FILE.vN.backup, where N is its version.
+  kWorkingCopy,
+};
+
+/// If there is no `file`, makes one that only its owner may read. Throws `InputError`.
+std::unique_ptr<Engine> open_sqlite(const std::filesystem::path& file, SqliteUse use = SqliteUse::kOriginal);
+
+/// Copies one moment of a database, which may be in use, to a new private file. Throws `InputError`.
+void copy_sqlite(const std::filesystem::path& from, const std::filesystem::path& to);
 
 }  // namespace diecast

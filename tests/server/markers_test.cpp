@@ -128,7 +128,7 @@ std::vector<std::string> titles(const wire::MarkerRows& rows) {
 struct Markers : testing::Test {
   /// What a new process would find in the data folder.
   std::vector<MarkerSummary> summary(const std::vector<std::string>& files, const std::string& layout_id) {
-    Database database(server.data.path);
+    Database database(server.data.path, server.database_url);
     return summarize_markers(database, layout_id, chip->layout, files);
   }
 
@@ -182,7 +182,7 @@ TEST_F(Markers, OfARevisionThatIsNotShownYetWaitForIt) {
   server.lobby.room().file_is_ahead = true;
   folder.write("secret.lyrdb", results("31.0"));
   // Other files go on coming in, so the watcher has had its looks.
-  Database database(server.data.path);
+  Database database(server.data.path, server.database_url);
   for (int round = 1; round <= 5; ++round) {
     StoredMarkerFiles(database, server.layout_id())
         .add({.id = 2U * round + 1, .name = "other", .stored_by = "owner"}, lyrdb_with("", ""), "");
@@ -265,7 +265,9 @@ TEST_F(Markers, ANextRevisionGainsTheWaiversThatItHasNotDecidedOn) {
   const std::string next = server.access.layout_id(folder.write("next.gds", ""));
   const auto carry = [&](const std::string& from, const std::string& to) {
     size_t count = 0;
-    Database(server.data.path).write([&](soci::session& sql) { count = carry_over_waivers(sql, from, to); });
+    Database(server.data.path, server.database_url).write([&](soci::session& sql) {
+      count = carry_over_waivers(sql, from, to);
+    });
     return count;
   };
   owner.decide(Decide::WAIVE, owner.nth(1), "Carried");
@@ -279,7 +281,7 @@ TEST_F(Markers, ANextRevisionGainsTheWaiversThatItHasNotDecidedOn) {
 TEST_F(Markers, WhatAnotherProcessDecidesShowsUp) {
   MarkerLedger ledger(server.layout_id());
   const LedgerEntry entry{{MarkerDecision::kWaive, "id", "Ada", 0, "Elsewhere"}, {owner.nth(1).shape().id().key()}};
-  Database(server.data.path).write([&](soci::session& sql) { ledger.append(sql, {&entry, 1}); });
+  Database(server.data.path, server.database_url).write([&](soci::session& sql) { ledger.append(sql, {&entry, 1}); });
   EXPECT_TRUE(eventually([&] { return owner.nth(1).waiver().person().name() == "Ada"; }));
 }
 

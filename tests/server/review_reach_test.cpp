@@ -34,7 +34,7 @@ struct Review : testing::Test {
 
   /// As another server on the same data folder would.
   void write_elsewhere(const std::string& layout_id, const std::string& sha256, const wire::NoteChange& change) {
-    Database database(server.data.path);
+    Database database(server.data.path, server.database_url);
     Notebook notebook(database, layout_id);
     notebook.refresh();
     owner.notes();

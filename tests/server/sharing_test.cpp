@@ -109,7 +109,7 @@ TEST_F(Sharing, AWriteThatWaitsBehindARevocationIsNotMade) {
 TEST_F(Sharing, ALinkRevokedByAnotherProcessDropsItsConnections) {
   const wire::MadeLink made = make();
   Entrant guest(server, trade(server, made.code()).body);
-  ASSERT_TRUE(Access(server.data.path).links().revoke(server.layout_id(), id_of(made)));
+  ASSERT_TRUE(Access(server.data.path, server.database_url).links().revoke(server.layout_id(), id_of(made)));
   EXPECT_THAT(guest.closure().reason, HasSubstr("revoked"));
 }
 

@@ -1,0 +1,127 @@
+#include "server/storage/data_commands.h"
+
+#include <fmt/core.h>
+#include <soci/soci.h>
+
+#include "layout/error.h"
+#include "layout/text.h"
+#include "server/access/data_folder.h"
+#include "server/storage/backup.h"
+#include "server/storage/moving.h"
+#include "server/storage/sqlite.h"
+
+namespace diecast {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct DataOptions {
+  std::string file;
+  std::string new_place;
+  std::string data;
+  std::string database;
+  RestoreOptions restoring;
+};
+
+/// For SQLite, unless `make`, there must be one.
+std::unique_ptr<Engine> engine_for(const DataOptions& options, bool make) {
+  if (!options.database.empty()) return open_engine({}, options.database);
+  const fs::path folder = make_data_folder(options.data);
+  if (!make && !fs::exists(folder / kSqliteFileName)) {
+    throw InputError(folder.string() + ": diecast has stored nothing there; see --data and --database");
+  }
+  return open_engine(folder, "");
+}
+
+int run_backup(const DataOptions& options) {
+  const std::unique_ptr<Engine> engine = engine_for(options, false);
+  back_up(*engine, options.file);
+  fmt::print("Backed up {} to {} ({:.1f} MB)\n", displayable(engine->name), displayable(options.file),
+             static_cast<double>(fs::file_size(options.file)) / 1e6);
+  return 0;
+}
+
+int run_restore(const DataOptions& options) {
+  RestoreOptions restoring = options.restoring;
+  restoring.folder = make_data_folder(options.data);
+  const std::unique_ptr<Engine> engine = engine_for(options, true);
+  const fs::path replaced = restore(*engine, options.file, restoring);
+  fmt::print("Copied {} into {}\n", displayable(options.file), displayable(engine->name));
+  if (!replaced.empty()) fmt::print("What was there is in {}\n", displayable(replaced.string()));
+  if (!restoring.keep_access) {
+    fmt::print(
+        "A backup knows of no later revocation, so shared links have expired until they are renewed, API tokens are "
+        "revoked, and owners need a new link. To keep them all, restore with --keep-access --replace.\n");
+  }
+  return 0;
+}
+
+int run_import(DataOptions options) {
+  if (options.database.empty()) throw InputError("data import needs --database, the PostgreSQL to copy into");
+  options.file = make_data_folder(options.data) / kSqliteFileName;
+  options.restoring.keep_access = true;
+  if (!fs::exists(options.file)) throw InputError(options.file + ": there is no such file; see --data");
+  // What a server wrote after this would be left behind.
+  const std::unique_ptr<Engine> source = open_sqlite(options.file);
+  source->write([&](soci::session& sql) { source->claim(sql); });
+  return run_restore(options);
+}
+
+int run_move(const DataOptions& options) {
+  const size_t layouts = move_paths(*engine_for(options, false), options.file, options.new_place);
+  fmt::print("{} layout{} now at {}\n", layouts, layouts == 1 ? " is" : "s are", displayable(options.new_place));
+  return 0;
+}
+
+Command data_command(std::string name, std::string help, const std::shared_ptr<DataOptions>& options,
+                     std::vector<Option> own, std::function<int(const DataOptions&)> run) {
+  return {std::move(name), std::move(help),
+          join_options(std::move(own), {data_option(options->data), database_option(options->database)}),
+          [options, run = std::move(run)] {
+            try {
+              return run(*options);
+            } catch (const fs::filesystem_error& error) {
+              throw InputError(fmt::format("{}: {}", error.path1().string(), error.code().message()));
+            }
+          }};
+}
+
+Option replace_option(DataOptions& options) {
+  return {"--replace", "", "Replace what the database holds, after backing it up into the data folder",
+          &options.restoring.replace};
+}
+
+}  // namespace
+
+Command data_backup_command() {
+  const auto options = std::make_shared<DataOptions>();
+  return data_command("data backup", "Write comments, waivers, links and the audit log to a file, while servers run",
+                      options, {{"file", "FILE", "A new file", &options->file, true}}, run_backup);
+}
+
+Command data_restore_command() {
+  const auto options = std::make_shared<DataOptions>();
+  return data_command("data restore", "Fill a database from a backup, while no server runs", options,
+                      {{"file", "FILE", "The backup", &options->file, true},
+                       replace_option(*options),
+                       {"--keep-access", "", "Links, tokens and browsers work again, even if they were revoked since",
+                        &options->restoring.keep_access}},
+                      run_restore);
+}
+
+Command data_import_command() {
+  const auto options = std::make_shared<DataOptions>();
+  return data_command("data import", "Copy the data folder's SQLite database into PostgreSQL, while no server runs",
+                      options, {replace_option(*options)}, run_import);
+}
+
+Command data_move_command() {
+  const auto options = std::make_shared<DataOptions>();
+  return data_command("data move", "Let reviews and links follow a file or folder that has moved, while no server runs",
+                      options,
+                      {{"old", "FILE|DIR", "Where it was", &options->file, true},
+                       {"new", "FILE|DIR", "Where it is now", &options->new_place, true}},
+                      run_move);
+}
+
+}  // namespace diecast

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "server/cli/command.h"
+
+namespace diecast {
+
+Command data_backup_command();
+Command data_restore_command();
+Command data_import_command();
+Command data_move_command();
+
+}  // namespace diecast
