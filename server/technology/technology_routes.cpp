@@ -12,9 +12,10 @@
 #include "protocol/technology.pb.h"
 #include "server/access/access.h"
 #include "server/room/room.h"
-#include "server/steering/technology_wire.h"
-#include "server/technology/saved_technology.h"
 #include "server/sharing/exports.h"
+#include "server/steering/technology_wire.h"
+#include "server/storage/database_error.h"
+#include "server/technology/saved_technology.h"
 
 namespace diecast {
 namespace {
@@ -134,18 +135,34 @@ wire::FileHandle write_file(Room& room, const Caller& caller, const wire::WriteT
   const std::shared_ptr<const Technology> technology = technology_from(request.technology());
   const bool is_lyt = request.format() == wire::WriteTechnologyRequest::FORMAT_LYT;
   wire::FileHandle answer;
-  answer.set_file(export_file(room, caller, is_lyt ? "connectivity" : "layer stack", is_lyt ? write_lyt(technology->connectivity, caller.chip().name)
-                                                  : write_lyd25(technology->stack)));
+  answer.set_file(
+      export_file(room, caller, is_lyt ? "connectivity" : "layer stack",
+                  is_lyt ? write_lyt(technology->connectivity, caller.chip().name) : write_lyd25(technology->stack)));
   return answer;
 }
 
-wire::LayoutTechnology save(Room& room, const Caller& caller, const wire::SaveTechnologyRequest& request) {
+/// Only calls of `Lane::kStore`, which run one at a time, use it.
+using LastKnown = std::shared_ptr<std::optional<SavedTechnology>>;
+
+/// A page asks again after each reload, and must not lose the technology because the database is away just then.
+const std::optional<SavedTechnology>& saved_for(Room& room, const LastKnown& known) {
+  try {
+    *known = load_technology(room.access.database(), room.layout_id);
+  } catch (const DatabaseError& error) {
+    if (error.cause != DatabaseError::kAway) throw;
+  }
+  return *known;
+}
+
+wire::LayoutTechnology save(Room& room, const LastKnown& known, const Caller& caller,
+                            const wire::SaveTechnologyRequest& request) {
   std::optional<SavedTechnology> saved;
   if (request.has_technology()) {
     saved = {technology_from(checked(*technology_from(request.technology())).technology()),
              room.revision()->chip->technology_files.digest};
   }
   save_technology(room.access.database(), room.layout_id, saved);
+  *known = saved;
   for (const std::shared_ptr<Seat>& seat : room.seats()) {
     const std::shared_ptr<const Revision> revision = seat->revision();
     if (revision && seat != caller.seat) seat->tell(technology_for(*seat, *revision->chip, room, saved));
@@ -157,15 +174,18 @@ wire::LayoutTechnology save(Room& room, const Caller& caller, const wire::SaveTe
 
 void add_technology_routes(Room& room) {
   Routes& routes = room.routes;
-  routes.add<wire::TechnologyRequest>(Role::kViewer, Lane::kStore, [&room](const Caller& caller, const auto&) {
-    return technology_for(*caller.seat, caller.chip(), room, load_technology(room.access.database(), room.layout_id));
+  const auto known = std::make_shared<std::optional<SavedTechnology>>();
+  routes.add<wire::TechnologyRequest>(Role::kViewer, Lane::kStore, [&room, known](const Caller& caller, const auto&) {
+    return technology_for(*caller.seat, caller.chip(), room, saved_for(room, known));
   });
   routes.add<wire::CheckTechnologyRequest>(Role::kViewer, Lane::kQuery, refusing_bad_input(check));
   routes.add<wire::ReadTechnologyRequest>(Role::kViewer, Lane::kLong, refusing_bad_input(read_file));
-  routes.add<wire::WriteTechnologyRequest>(Role::kViewer, Lane::kStore, refusing_bad_input(std::bind_front(write_file, std::ref(room))));
-  routes.add<wire::SaveTechnologyRequest>(
-      Role::kOwner, Lane::kStore,
-      refusing_bad_input([&room](const Caller& caller, const auto& request) { return save(room, caller, request); }));
+  routes.add<wire::WriteTechnologyRequest>(Role::kViewer, Lane::kStore,
+                                           refusing_bad_input(std::bind_front(write_file, std::ref(room))));
+  routes.add<wire::SaveTechnologyRequest>(Role::kOwner, Lane::kStore,
+                                          refusing_bad_input([&room, known](const Caller& caller, const auto& request) {
+                                            return save(room, known, caller, request);
+                                          }));
 }
 
 }  // namespace diecast

@@ -3,6 +3,9 @@
 
 #include <future>
 
+#include "layout/tech/technology.h"
+#include "protocol/technology.pb.h"
+#include "server/steering/technology_wire.h"
 #include "server/storage/database_error.h"
 #include "tests/server/guests.h"
 #include "tests/server/program.h"
@@ -76,6 +79,9 @@ TEST_F(Outage, ViewersGoOnNobodyIsAdmittedAndWritesAndRevocationsFollow) {
   Reviewer lead(server, Role::kOwner);
   Reviewer guest(server, Role::kReviewer);
   lead.make(comment("Before"));
+  wire::SaveTechnologyRequest stack;
+  *stack.mutable_technology() = to_wire({.stack = {.slabs = {{"metal", parse_layer_expression("1/0"), 0, 1}}}});
+  lead.call<wire::LayoutTechnology>(stack);
 
   postgres.stop();
   const wire::NoteChange meanwhile = comment("Meanwhile");
@@ -89,6 +95,7 @@ TEST_F(Outage, ViewersGoOnNobodyIsAdmittedAndWritesAndRevocationsFollow) {
   server.reload(review_chip(), next_revision);
   lead.watch_next_revision();
   EXPECT_THAT(lead.threads(), ElementsAre("1 Before"));
+  EXPECT_EQ(lead.call<wire::LayoutTechnology>(wire::TechnologyRequest()).saved().slabs_size(), 1);
 
   postgres.start();
   Access elsewhere(folder.path(), postgres.url());
