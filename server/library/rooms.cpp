@@ -126,7 +126,7 @@ struct Rooms::State {
 
   bool evict() {
     const std::scoped_lock lock(mutex);
-    return freeing || std::ranges::any_of(leaving, is_unused) || retire_longest_idle();
+    return freeing || !lingering.empty() || std::ranges::any_of(leaving, is_unused) || retire_longest_idle();
   }
 
   static bool is_unused(const std::shared_ptr<Tenant>& tenant) {
@@ -137,7 +137,8 @@ struct Rooms::State {
   void keep_house(const std::stop_token& stop) {
     std::unique_lock lock(mutex);
     while (!stop.stop_requested()) {
-      const auto period = leaving.empty() ? std::min<Clock::duration>(options.idle_life, 1s) : 20ms;
+      const auto period =
+          leaving.empty() && lingering.empty() ? std::min<Clock::duration>(options.idle_life, 1s) : 20ms;
       news.wait_for(lock, stop, period, [&] { return std::ranges::any_of(leaving, is_unused); });
       size_t idle = 0;
       for (auto entry = tenants.begin(); entry != tenants.end();) {
@@ -159,14 +160,17 @@ struct Rooms::State {
     const auto unused = std::ranges::partition(leaving, std::not_fn(is_unused));
     std::vector<std::shared_ptr<Tenant>> ending(unused.begin(), unused.end());
     leaving.erase(unused.begin(), unused.end());
-    if (ending.empty()) return;
     counts.left += std::ranges::count(ending, Tenant::kOpen, &Tenant::state);
-    freeing = true;
+    for (const auto& tenant : ending) {
+      if (const auto revision = tenant->lobby->room().revision()) lingering.emplace_back(revision->chip);
+    }
+    freeing = !ending.empty();
     lock.unlock();
     for (const auto& tenant : ending) tenant->loader.request_stop();
     ending.clear();
     options.residents->sweep();
     lock.lock();
+    std::erase_if(lingering, [](const auto& chip) { return chip.expired(); });
     freeing = false;
   }
 
@@ -181,6 +185,7 @@ struct Rooms::State {
   bool freeing = false;
   Tenants tenants;
   std::vector<std::shared_ptr<Tenant>> leaving;
+  std::vector<std::weak_ptr<const Chip>> lingering;  ///< Of rooms that have left. A thumbnail may still be using one.
   std::jthread housekeeper;
 };
 

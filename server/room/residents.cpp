@@ -1,5 +1,6 @@
 #include "server/room/residents.h"
 
+#include <fmt/core.h>
 #include <malloc.h>
 
 #include <algorithm>
@@ -10,6 +11,7 @@
 #include <list>
 #include <mutex>
 
+#include "layout/error.h"
 #include "layout/low_priority.h"
 #include "server/cli/arguments.h"
 #include "server/room/background.h"
@@ -21,7 +23,7 @@ using Clock = std::chrono::steady_clock;
 using namespace std::chrono_literals;
 
 constexpr uint64_t kEverything = std::numeric_limits<uint64_t>::max();
-constexpr auto kEvictionPatience = 10s;
+constexpr auto kEvictionPatience = 30s;
 
 /// What the kernel could hand out without swapping.
 uint64_t available_bytes() {
@@ -180,6 +182,12 @@ std::shared_ptr<const Chip> Residents::admit(uint64_t expected_bytes, const Prog
     try {
       // The first chip starts oneTBB's threads, which would inherit a low priority.
       std::shared_ptr<const Chip> chip = first ? build() : behind_pictures(build);
+      // Reading and indexing have kept within the limit, but know nothing of the queries' index.
+      if (claim->bytes > 0 && chip_bytes(*chip) > claim->bytes) {
+        throw InputError(
+            fmt::format("the layout needs {} MB of memory, and {} MB are left; --max-memory raises the limit",
+                        (chip_bytes(*chip) >> 20) + 1, claim->bytes >> 20));
+      }
       add(chip);
       return chip;
     } catch (const std::exception& error) {

@@ -121,16 +121,18 @@ TEST_F(OpenRooms, TheLongestIdleLeavesWhenMemoryIsNeededAndThoseInUseNever) {
 
 TEST_F(OpenRooms, TheGpuHasABudgetOfItsOwnPastWhichTheCpuDraws) {
   enlarge_layouts();
-  start({.residents = budget_for(folder.path() / "a.gds", 1.7, DeviceChoice::kVulkan)});
-  const auto device_of = [&](const std::string& name) {
-    return library->rooms.open(library->id_of(name))->room().revision()->chip->renderer->device_name();
-  };
-  visit("a.gds");
-  const auto viewer = enter("b.gds");
-  EXPECT_FALSE(is_open("a.gds"));
-  EXPECT_THAT(device_of("b.gds"), Not(HasSubstr("CPU")));
-  const auto late = enter("c.gds");
-  EXPECT_THAT(device_of("c.gds"), HasSubstr("CPU"));
+  const ChipOptions file{.file = folder.path() / "a.gds"};
+  const std::shared_ptr<Residents> residents = budget_for(file.file, 1.7, DeviceChoice::kVulkan);
+  std::shared_ptr<const Chip> idle = residents->open(file, {});
+  const std::weak_ptr<const Chip> first = idle;
+  residents->set_evictor([&] { return std::exchange(idle, nullptr) != nullptr; });
+  const Progress sweep = [&](std::string_view /*stage*/, double /*fraction*/) { residents->sweep(); };
+
+  const std::shared_ptr<const Chip> second = residents->open(file, sweep);
+  EXPECT_TRUE(first.expired());
+  EXPECT_THAT(second->renderer->device_name(), Not(HasSubstr("CPU")));
+  EXPECT_THAT(residents->open(file, sweep)->renderer->device_notice(), HasSubstr("CPU, because the GPU has no room"));
+  EXPECT_LE(residents->usage().gpu_bytes, residents->usage().gpu_budget_bytes);
 }
 
 TEST_F(OpenRooms, AnIdleRoomLeavesWithAllItsMemoryUnlessItIsPinned) {
