@@ -14,6 +14,7 @@ Command marker_browsing_command();
 Command comments_command();
 Command room_command();
 Command library_command();
+Command listing_command();
 Command queries_command();
 Command nets_command();
 Command storage_command();

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <ctime>
 #include <memory>
+#include <utility>
 
 #include "layout/text.h"
 #include "server/library/file_kinds.h"

@@ -10,6 +10,7 @@
 #include "server/access/access.h"
 #include "server/calls/call_error.h"
 #include "server/room/room.h"
+#include "server/storage/database_error.h"
 
 namespace diecast {
 namespace {
@@ -46,7 +47,7 @@ void MarkerFeeds::run(const std::stop_token& stop) {
       for (Watched& watched : watched_) look_at(watched);
       if (first || desk_->has_listeners()) look_at_stored();
     } catch (const std::exception& error) {
-      if (std::exchange(last_failure, error.what()) != error.what()) spdlog::error("Markers: {}", error.what());
+      if (std::exchange(last_failure, error.what()) != error.what()) log_failure(error, "Markers");
     }
     std::condition_variable_any().wait_for(lock, stop, kPeriod, [] { return false; });
   }
