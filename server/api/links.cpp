@@ -8,6 +8,7 @@
 #include "protocol/sharing.pb.h"
 #include "server/access/access.h"
 #include "server/access/audited_links.h"
+#include "server/access/link_words.h"
 #include "server/api/answers.h"
 #include "server/api/place.h"
 #include "server/cli/arguments.h"
@@ -117,11 +118,7 @@ HttpResponse make_shared_link(ScriptRequest& request) {
   if (const auto role = parse_role(fields.required("role"))) wanted.set_role(static_cast<wire::Role>(*role));
   wanted.set_label(fields.text("label"));
   wanted.set_every_revision(fields.flag("every_revision").value_or(false));
-  if (fields.has("days")) {
-    const std::optional<double> days = parse_number<double>(fields.text("days"));
-    if (!days || *days <= 0) throw HttpError(400, "days takes a number above 0, not " + in_quotes(fields.text("days")));
-    wanted.set_life_s(static_cast<uint32_t>(std::min<double>(std::ceil(*days * Link::kDayS), UINT32_MAX)));
-  }
+  if (fields.has("days")) wanted.set_life_s(static_cast<uint32_t>(parse_life_s(fields.text("days"), Links::kMaxLifeS)));
   wanted.mutable_scope()->set_cell(fields.text("only_cell"));
   if (fields.has("only_layers")) {
     *wanted.mutable_scope()->mutable_layers() = layers_named(request, "only_layers").layers();

@@ -242,6 +242,7 @@ TEST_F(Roles, EveryHttpRouteAnswersEachAsItShould) {
         {"DELETE", "/api/credential", 204},
     };
     for (const Site::Route& route : server.site.routes()) {
+      if (route.path.starts_with("/api/v1/")) continue;  // They have the next test.
       EXPECT_THAT(
           rows, testing::Contains(testing::FieldsAre(std::string(route.method), std::string(route.path), testing::_)));
     }
@@ -252,6 +253,47 @@ TEST_F(Roles, EveryHttpRouteAnswersEachAsItShould) {
       EXPECT_EQ(response.body.find("secret") != std::string::npos, holder.role && path == "/api/layouts");
     }
     EXPECT_EQ(get(server, "/api/layouts", bearer(holder.credential)).status, 401) << holder.name;
+  }
+}
+
+TEST_F(Roles, EveryRequestOfAScriptTakesItsRole) {
+  const std::vector<std::tuple<std::string, std::string, Role, unsigned>> rows = {
+      {"GET", "layouts", kViewer, 200},
+      {"GET", "find?path=secret_name.gds", kViewer, 200},
+      {"GET", "layout", kViewer, 200},
+      {"GET", "picture?size=16x16", kViewer, 200},
+      {"GET", "link", kViewer, 200},
+      {"GET", "shared-links", kOwner, 200},
+      {"POST", "shared-links?role=viewer", kOwner, 201},
+      {"DELETE", "shared-links?id=0", kOwner, 404},
+      {"GET", "comments", kViewer, 200},
+      {"POST", "comments?text=Hello&at=0,0", kReviewer, 201},
+      {"POST", "comments/reply?comment=1&text=Hello", kReviewer, 201},
+      {"POST", "comments/resolve?comment=1", kReviewer, 200},
+      {"POST", "comments/reopen?comment=1", kReviewer, 200},
+      {"GET", "marker-sets", kViewer, 200},
+      {"PUT", "marker-sets?name=empty", kReviewer, 400},
+      {"DELETE", "marker-sets?set=0", kViewer, 404},  // Who may remove a set depends on the set.
+      {"GET", "markers", kViewer, 200},
+  };
+  for (const Site::Route& route : server.site.routes()) {
+    const auto is_its_row = [&](const auto& row) {
+      return std::get<0>(row) == route.method && HttpRequest{"", "/api/v1/" + std::get<1>(row)}.path() == route.path;
+    };
+    EXPECT_EQ(std::ranges::any_of(rows, is_its_row), route.path.starts_with("/api/v1/")) << route.path;
+  }
+  fetch(server.endpoint, {"POST", "/api/v1/comments?text=First&at=0,0", bearer(server.credential)});
+  for (const Holder& holder : holders) {
+    for (const auto& [method, target, least, status] : rows) {
+      const HttpResponse response = fetch(server.endpoint, {method, "/api/v1/" + target, bearer(holder.credential)});
+      SCOPED_TRACE(holder.name + ", " + method + " " + target + ": " + response.body);
+      if (holder.role) {
+        EXPECT_EQ(response.status, holder.role >= least ? status : 403);
+      } else {
+        EXPECT_THAT(response.status, testing::AnyOf(401, 403));
+        EXPECT_THAT(response.body, Not(HasSubstr("secret")));
+      }
+    }
   }
 }
 
