@@ -12,3 +12,5 @@ endforeach()
 add_executable(diecast_bench ${sources})
 target_compile_options(diecast_bench PRIVATE -O1)
 target_link_libraries(diecast_bench PRIVATE diecast_commands diecast_server diecast_test_support TBB::tbb Vulkan::Vulkan)
+
+add_subdirectory(service)

@@ -1,0 +1,49 @@
+// usage: node watch_page.mjs LINK FIELD
+// Opens the link in Chromium and zooms in. Then, each time that a new connection has made the picture sharp, prints the
+// seconds on the monotonic clock and the view. FIELD is the number of `complete` in `ServerMessage`.
+import { createRequire } from "node:module";
+
+const puppeteer = createRequire(new URL("../../web-client/", import.meta.url))("puppeteer-core");
+const [link, field] = process.argv.slice(2);
+
+const browser = await puppeteer.launch({
+  executablePath: "/usr/bin/chromium",
+  defaultViewport: { width: 800, height: 500 },
+  pipe: true,
+  args: [
+    "--no-proxy-server",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--disable-component-update",
+    "--enable-unsafe-swiftshader",
+    ...(process.getuid() === 0 ? ["--no-sandbox"] : []),
+  ],
+});
+const tab = await browser.newPage();
+await tab.evaluateOnNewDocument((wanted) => {
+  window.completedSockets = new Set();
+  window.WebSocket = class extends WebSocket {
+    constructor(url) {
+      super(url);
+      this.addEventListener("message", ({ data }) => {
+        if (new Uint8Array(data)[0] >> 3 === wanted) window.completedSockets.add(this);
+      });
+    }
+  };
+  window.keptView = () => sessionStorage[Object.keys(sessionStorage).find((key) => key.startsWith("diecast.view"))];
+}, Number(field));
+
+const until = (condition, value) => tab.waitForFunction(condition, { polling: 20, timeout: 0 }, value);
+const sharpAfter = (sockets) =>
+  until((count) => completedSockets.size > count && document.querySelector(".status")?.textContent === "Sharp", sockets);
+
+await tab.goto(link);
+await sharpAfter(0);
+const whole = await (await until(() => keptView())).jsonValue();
+await tab.keyboard.press("z");
+await until((before) => keptView() !== before, whole);
+
+for (let sockets = 0; ; sockets = await tab.evaluate(() => completedSockets.size)) {
+  await sharpAfter(sockets);
+  const seconds = Number(process.hrtime.bigint()) / 1e9;
+  console.log(seconds, encodeURIComponent(await tab.evaluate(() => keptView())));
+}
