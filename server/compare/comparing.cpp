@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "server/access/access.h"
+#include "server/access/audit.h"
 #include "server/compare/compare_desk.h"
 #include "server/compare/other_picture.h"
 #include "server/room/background.h"
@@ -27,6 +28,8 @@ struct Comparing::State {
           std::ranges::count(room.access.links().of_layout(room.layout_id), link_id, &Link::id) == 0) {
         throw CallError(CallError::kInvalid, "This layout has no such link.");
       }
+      audit(room.access.database(), grant, request.shared() ? Deed::kShared : Deed::kRevoked, room.layout_id,
+            "side " + request.side() + (link_id.empty() ? " for the owners" : " for link " + link_id));
       finder.rights.share(request.side(), link_id, request.shared());
       on_shared();
     }

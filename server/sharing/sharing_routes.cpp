@@ -10,6 +10,8 @@
 #include "server/access/holdings.h"
 #include "server/qr_code.h"
 #include "server/room/room.h"
+#include "server/sharing/late_revocations.h"
+#include "server/storage/database_error.h"
 
 namespace diecast {
 namespace {
@@ -123,6 +125,18 @@ wire::MadeLink make_link(Room& room, const Caller& caller, const wire::MakeLinkR
   }
 }
 
+bool revoke(Room& room, LateRevocations& late, const Grant& who, const std::string& link_id) {
+  try {
+    return revoke_link(room.access, who, room.layout_id, link_id);
+  } catch (const DatabaseError& error) {
+    if (error.cause != DatabaseError::kAway || !late.add(link_id, who)) throw;
+    throw CallError(
+        CallError::kUnavailable,
+        "The link's guests have been disconnected. The server cannot reach its database, and will revoke the link as "
+        "soon as it can. Check the list afterwards.");
+  }
+}
+
 wire::QrModules make_qr_code(const Caller& /*caller*/, const wire::QrCodeRequest& request) {
   if (request.text().size() > kMaxQrBytes) throw CallError(CallError::kInvalid, "That is too long for a QR code.");
   const std::vector<std::vector<bool>> rows = qr_modules(request.text());
@@ -147,9 +161,11 @@ void add_sharing_routes(Room& room, const std::string& address, const std::funct
       Role::kOwner, Lane::kStore,
       [&room, address](const Caller& caller, const auto&) { return list_links(room, caller, address); });
   room.routes.add<wire::MakeLinkRequest>(Role::kOwner, Lane::kStore, std::bind_front(make_link, std::ref(room)));
+  const auto late = std::make_shared<LateRevocations>(room, recheck);
   room.routes.add<wire::RevokeLinkRequest>(
-      Role::kOwner, Lane::kStore, [&room, after_change](const Caller& caller, const wire::RevokeLinkRequest& request) {
-        return after_change(caller, revoke_link(room.access, caller.seat->grant, room.layout_id, request.link_id()));
+      Role::kOwner, Lane::kStore,
+      [&room, late, after_change](const Caller& caller, const wire::RevokeLinkRequest& request) {
+        return after_change(caller, revoke(room, *late, caller.seat->grant, request.link_id()));
       });
   room.routes.add<wire::RenewLinkRequest>(
       Role::kOwner, Lane::kStore, [&room, after_change](const Caller& caller, const wire::RenewLinkRequest& request) {

@@ -104,7 +104,8 @@ TEST_F(SignIn, OwnersLinksAndOldCredentialsOpenNothing) {
   const std::string credential = library->owner_of(library->id_of("adc.gds"));
   EXPECT_EQ(role_in("adc.gds", credential), std::nullopt);
   EXPECT_EQ(role_in("adc.gds", credential, "&as=visitor"), kViewer);
-  EXPECT_EQ(ask("POST", "/api/credential", from_proxy("guest"), library->access.make_library_code({at("a")})).status, 401);
+  EXPECT_EQ(ask("POST", "/api/credential", from_proxy("guest"), library->access.make_library_code({at("a")})).status,
+            401);
 }
 
 TEST_F(SignIn, ATokenNeedsNoProxyAndGainsNothingFromOne) {
@@ -160,8 +161,10 @@ TEST_F(SignIn, ASocketEndsWhenItsOwnLeaseLapses) {
 }
 
 TEST_F(SignIn, ASideTakesARoleInItsFolderAndOnlyItsOwnerPassesItOn) {
-  start({.secret_file = at("secret"), .grants = {"owner user:lead " + at("a/b"), "viewer user:lead " + at("a/top.gds")}});
+  start(
+      {.secret_file = at("secret"), .grants = {"owner user:lead " + at("a/b"), "viewer user:lead " + at("a/top.gds")}});
   const auto lead = enter("adc.gds", "", "&as=lead");
+  lead->messages_before_pong();  // It has its seat by then.
   wire::ShareSideRequest share;
   share.set_shared(true);
   const auto sharing = [&](const std::string& name) {
@@ -179,8 +182,11 @@ TEST_F(SignIn, ASideTakesARoleInItsFolderAndOnlyItsOwnerPassesItOn) {
 TEST_F(SignIn, ARuleMayBeTypedLooselyButNotMisspelt) {
   create_directory(root / "a/with blank");
   create_directory_symlink(root / "a/b", root / "alias");
-  const Rules rules({"  Owner\tGROUP:/cad team   " + at("a/with blank/ \r"), "viewer Everyone " + at("alias"), "reviewer user:lead /"}, {at("a")});
-  EXPECT_EQ(rules.standing_of("guest", {"/cad team"}), (Standing{{{at("a/with blank"), kOwner}, {at("a/b"), kViewer}}}));
+  const Rules rules({"  Owner\tGROUP:/cad team   " + at("a/with blank/ \r"), "viewer Everyone " + at("alias"),
+                     "reviewer user:lead /"},
+                    {at("a")});
+  EXPECT_EQ(rules.standing_of("guest", {"/cad team"}),
+            (Standing{{{at("a/with blank"), kOwner}, {at("a/b"), kViewer}}}));
   EXPECT_EQ(rules.standing_of("lead", {}).in(at("a/top.gds")), kReviewer);
   EXPECT_EQ(rules.standing_of("lead", {}).in(at("secret")), std::nullopt);
 

@@ -5,6 +5,7 @@
 #include "server/access/token.h"
 #include "server/storage/schema.h"
 #include "tests/server/team.h"
+#include "tests/support/test_postgres.h"
 
 namespace diecast {
 namespace {
@@ -86,6 +87,28 @@ TEST_F(Standings, WhileRechecksFailViewersStayNobodyComesAndARevocationCountsAft
   run_sql("ALTER TABLE away RENAME TO token_places");
   EXPECT_EQ(revoked->closure().code, wire::CLOSE_CODE_UNAUTHORIZED);
   staying->settle(test_camera(1));
+}
+
+struct Outage : Team {
+  ~Outage() override { library.reset(); }
+  TestPostgres postgres;
+};
+
+TEST_F(Outage, ALinkRevokedWhileTheDatabaseIsAwayEndsAtOnceAndForGood) {
+  start({}, postgres.new_database());
+  const auto owner = enter("adc.gds", owner_of({at("a")}));
+  const auto made = owner->call<wire::MadeLink>(link_for(wire::ROLE_VIEWER));
+  const std::string credential = ask("POST", "/api/credential", {}, made.code()).body;
+  const auto guest = enter("adc.gds", credential);
+  guest->messages_before_pong();
+  postgres.stop();
+  wire::RevokeLinkRequest revoke;
+  revoke.set_link_id(made.link().terms().link_id());
+  EXPECT_EQ(failure_of(*owner, revoke), CallError::kUnavailable);
+  EXPECT_THAT(guest->closure().reason, HasSubstr("revoked"));
+  postgres.start();
+  EXPECT_TRUE(eventually([&] { return ask("GET", "/api/layouts", bearer(credential)).status == 401; }));
+  EXPECT_EQ(role_in("adc.gds", credential), std::nullopt);
 }
 
 TEST(ReleasedAccess, OwnersAndGuestsOfAVersion5DatabaseStay) {

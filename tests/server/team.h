@@ -30,24 +30,30 @@ struct Team : testing::Test {
 
   [[nodiscard]] std::string at(const std::string& name) const { return root / name; }
 
-  void start(const SignInOptions& sign_in = {}) {
+  void start(const SignInOptions& sign_in = {}, const std::string& database_url = "") {
     const auto furnish = [&](Site& site) {
       add_sign_in(site, sign_in);
       // Stands in for the proxy, since the tests' WebSocket sends no headers.
       site.identify = [this, identify = site.identify](HttpRequest request, Applicant& applicant) {
-        if (const std::string user = request.parameter("as"); !user.empty()) request.headers = from_proxy(user, groups.at(user));
+        if (const std::string user = request.parameter("as"); !user.empty())
+          request.headers = from_proxy(user, groups.at(user));
         identify(request, applicant);
       };
     };
     Rooms::Options rooms;
     rooms.encoders = std::async(std::launch::deferred, [] { return std::vector{x264_row()}; });
-    library.emplace(LocalLibrary::Options{.catalogue = {.places = {at("a")}}, .rooms = rooms, .furnish = furnish, .public_url = kUrl});
+    library.emplace(LocalLibrary::Options{.catalogue = {.places = {at("a")}},
+                                          .rooms = rooms,
+                                          .furnish = furnish,
+                                          .database_url = database_url,
+                                          .public_url = kUrl});
   }
 
   /// With sign-in.
   void start_signed_in(double recheck_s = 150) {
     start({.secret_file = at("secret"),
-           .grants = {"owner user:lead " + at("a/b"), "reviewer group:analog " + at("a/b"), "viewer group:Site Staff " + at("a")},
+           .grants = {"owner user:lead " + at("a/b"), "reviewer group:analog " + at("a/b"),
+                      "viewer group:Site Staff " + at("a")},
            .recheck_s = recheck_s});
   }
 
@@ -59,16 +65,19 @@ struct Team : testing::Test {
             {"x-forwarded-for", "made up, 192.0.2.7"}};
   }
 
-  HttpResponse ask(const std::string& method, const std::string& target, const HttpHeaders& headers, const std::string& body = "") {
+  HttpResponse ask(const std::string& method, const std::string& target, const HttpHeaders& headers,
+                   const std::string& body = "") {
     return fetch(library->endpoint, {method, target, headers, body});
   }
 
   /// `query` continues the socket's address.
-  std::unique_ptr<TestViewer> knock(const std::string& name, const std::string& credential, const std::string& query = "") {
+  std::unique_ptr<TestViewer> knock(const std::string& name, const std::string& credential,
+                                    const std::string& query = "") {
     return std::make_unique<TestViewer>(library->endpoint, library->id_of(name) + query, credential);
   }
 
-  std::unique_ptr<TestViewer> enter(const std::string& name, const std::string& credential, const std::string& query = "") {
+  std::unique_ptr<TestViewer> enter(const std::string& name, const std::string& credential,
+                                    const std::string& query = "") {
     std::unique_ptr<TestViewer> viewer = knock(name, credential, query);
     viewer->until(wire::ServerMessage::kLayout);
     return viewer;
@@ -96,7 +105,8 @@ struct Team : testing::Test {
 
   std::vector<AuditRecord> records() {
     std::vector<AuditRecord> all;
-    read_audit(library->access.database(), 0, unix_now_s() + 1000, [&](const AuditRecord& record) { all.push_back(record); });
+    read_audit(library->access.database(), 0, unix_now_s() + 1000,
+               [&](const AuditRecord& record) { all.push_back(record); });
     return all;
   }
 
