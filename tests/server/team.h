@@ -11,6 +11,7 @@
 #include "server/bench/local_library.h"
 #include "server/signin/sign_in.h"
 #include "tests/server/guests.h"
+#include "tests/server/room_harness.h"
 #include "tests/support/files.h"
 
 namespace diecast {
@@ -108,16 +109,6 @@ struct Team : testing::Test {
     read_audit(library->access.database(), 0, unix_now_s() + 1000,
                [&](const AuditRecord& record) { all.push_back(record); });
     return all;
-  }
-
-  /// Nothing if the call succeeds.
-  static std::optional<CallError::Kind> failure_of(TestViewer& viewer, const google::protobuf::MessageLite& request) {
-    try {
-      viewer.await_answer(viewer.start_call(request));
-      return std::nullopt;
-    } catch (const CallError& error) {
-      return error.kind;
-    }
   }
 
   static wire::MakeLinkRequest link_for(wire::Role role) {
