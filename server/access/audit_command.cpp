@@ -8,9 +8,9 @@
 #include "layout/text.h"
 #include "server/access/access.h"
 #include "server/access/audit_log.h"
+#include "server/access/commands.h"
 #include "server/access/data_folder.h"
 #include "server/cli/arguments.h"
-#include "server/access/commands.h"
 
 namespace diecast {
 namespace {
@@ -33,7 +33,8 @@ int64_t parse_moment_unix_s(std::string_view option, const std::string& typed) {
   const std::string text = lower_case(boost::trim_copy(typed));
   if (text.ends_with('d') || text.ends_with('h')) {
     const double count = parse_number<double>(std::string_view(text).substr(0, text.size() - 1)).value_or(-1);
-    if (count >= 0 && count < 1e6) return unix_now_s() - std::llround(count * (text.ends_with('d') ? Link::kDayS : 3600));
+    if (count >= 0 && count < 1e6)
+      return unix_now_s() - std::llround(count * (text.ends_with('d') ? Link::kDayS : 3600));
   }
   for (const char* format : {"%F", "%F %R", "%F %T", "%Ft%R", "%Ft%T", "%Ft%Rz", "%Ft%Tz"}) {
     std::tm parts{};
@@ -42,8 +43,9 @@ int64_t parse_moment_unix_s(std::string_view option, const std::string& typed) {
     const int day = parts.tm_mday;
     if (const int64_t moment = timegm(&parts); parts.tm_mday == day) return moment;
   }
-  throw InputError(fmt::format("{} takes a time in UTC, such as 2027-01-31 or 2027-01-31T14:00, or an age, such as 7d or 12h; not {}",
-                               option, in_quotes(typed)));
+  throw InputError(fmt::format(
+      "{} takes a time in UTC, such as 2027-01-31 or 2027-01-31T14:00, or an age, such as 7d or 12h; not {}", option,
+      in_quotes(typed)));
 }
 
 void print_text(const AuditRecord& record) {
@@ -77,21 +79,25 @@ int run(const AuditOptions& options) {
   std::set<std::string> deeds;
   for (const std::string& typed : options.deeds) {
     const std::optional<Deed> deed = parse_deed(typed);
-    if (!deed) throw InputError("--deed takes opened, shared, revoked, exported, uploaded or deleted, not " + in_quotes(typed));
+    if (!deed)
+      throw InputError("--deed takes opened, shared, revoked, exported, uploaded or deleted, not " + in_quotes(typed));
     deeds.insert(deed_name(*deed));
   }
   constexpr int64_t kFarOffS = int64_t{1} << 40;
   const int64_t since = options.since.empty() ? 0 : parse_moment_unix_s("--since", options.since);
   const int64_t until = options.until.empty() ? kFarOffS : parse_moment_unix_s("--until", options.until);
   // It need not be there any more.
-  std::filesystem::path typed = options.place.empty() ? "/" : weakly_canonical(std::filesystem::absolute(options.place));
+  std::filesystem::path typed =
+      options.place.empty() ? "/" : weakly_canonical(std::filesystem::absolute(options.place));
   const std::string place = displayable((typed.has_filename() ? typed : typed.parent_path()).native());
   const std::string user = lower_case(displayable(options.user));
 
   Access access(make_data_folder(options.data), options.database);
   read_audit(access.database(), since, until, [&](const AuditRecord& record) {
     if (!user.empty() && user != lower_case(record.user) && user != record.person && user != record.link_id) return;
-    if ((!deeds.empty() && !deeds.contains(record.deed)) || !lies_in(record.path, place)) return;
+    if (!deeds.empty() && !deeds.contains(record.deed)) return;
+    // An upload has no id yet, and its words are its path.
+    if (!lies_in(record.layout_id.empty() ? record.what : record.path, place)) return;
     (options.json ? print_json : print_text)(record);
   });
   return 0;

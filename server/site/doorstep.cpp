@@ -2,6 +2,7 @@
 
 #include "protocol/diecast.pb.h"
 #include "server/access/access.h"
+#include "server/access/holdings.h"
 #include "server/site/lobby.h"
 #include "server/site/site.h"
 #include "server/storage/database_error.h"
@@ -39,9 +40,12 @@ public:
 
 private:
   std::shared_ptr<Lobby> open_room() {
-    // The id is no secret, so anybody may learn that it is not served.
     const Refusal unknown(wire::CLOSE_CODE_UNKNOWN_LAYOUT, "This server does not show that layout.");
-    if (!site_.catalogue.find(layout_id_) && !site_.rooms.is_open(layout_id_)) throw Refusal(unknown);
+    if (!site_.catalogue.find(layout_id_) && !site_.rooms.is_open(layout_id_)) {
+      // A stranger does not learn whether a layout is still served.
+      if (!holdings_of(site_.access.database(), applicant_).person.empty()) throw Refusal(unknown);
+      throw Refusal(wire::CLOSE_CODE_UNAUTHORIZED, Admission().why_not());
+    }
     const Admission admission = choose_pass(site_.access.passes(applicant_, layout_id_), applicant_.link_id, {});
     if (!admission.grant) throw Refusal(wire::CLOSE_CODE_UNAUTHORIZED, admission.why_not());
     if (admission.grant->role != Role::kOwner && site_.rooms.is_full()) {
