@@ -93,6 +93,8 @@ void copy_table(const StoredTable& table, soci::session& from, soci::session& to
       throw InputError(fmt::format("{}: table {}: {}", to_name, table.name, in_one_line(error)));
     }
   };
+  // With its usual 2 MB, SQLite would write the pages of an index of random ids again and again.
+  if (to.get_backend_name() == "sqlite3") to << "PRAGMA cache_size = -65536";
   BatchInsert insert(to, fmt::format("INSERT INTO {} ({})", table.name, column_list(table)), "ON CONFLICT DO NOTHING");
   scan_table(from, table, [&](TextRow row) { writing([&] { insert.add(std::move(row)); }); });
   writing([&] { insert.flush(); });
