@@ -3,12 +3,12 @@
 #include <fmt/core.h>
 #include <soci/soci.h>
 
-#include <span>
+#include <unordered_set>
 #include <utility>
 
 #include "layout/text.h"
 #include "server/access/token.h"
-#include "server/storage/database.h"
+#include "server/storage/batch_insert.h"
 
 namespace diecast {
 namespace {
@@ -16,52 +16,34 @@ namespace {
 using soci::into;
 using soci::use;
 using IdsByPath = std::unordered_map<std::string, std::string>;
-using Paths = std::span<const std::string>;
 
-constexpr size_t kBatchPaths = 200;     ///< In one statement.
-constexpr size_t kWritePaths = 10'000;  ///< In one transaction, which all other writers wait for.
-constexpr size_t kMaxPathBytes = 2000;  ///< PostgreSQL indexes no row over 2,704 bytes.
+constexpr size_t kMaxPathsNamed = 200;     ///< For more, reading the whole table is quicker.
+constexpr size_t kPathsPerWrite = 10'000;  ///< All other writers wait for one.
+constexpr size_t kMaxPathBytes = 2000;     ///< PostgreSQL indexes no row over 2,704 bytes.
 
-template <class Job>
-void in_batches(Paths paths, size_t most, const Job& job) {
-  for (size_t at = 0; at < paths.size(); at += most) {
-    job(paths.subspan(at, std::min(most, paths.size() - at)));
-  }
-}
-
-void prepare(soci::statement& statement, const std::string& query) {
-  statement.alloc();
-  statement.prepare(query, soci::details::st_one_time_query);
-  statement.define_and_bind();
-}
-
-void select_ids(soci::session& sql, Paths paths, IdsByPath& ids) {
-  std::string id;
-  std::string path;
-  std::string list;
-  soci::statement rows(sql);
-  rows.exchange(into(id));
-  rows.exchange(into(path));
-  for (size_t index = 0; index < paths.size(); ++index) {
-    list += fmt::format("{}:p{}", index == 0 ? "" : ", ", index);
-    rows.exchange(use(paths[index]));
-  }
-  prepare(rows, "SELECT id, path FROM layouts WHERE path IN (" + list + ")");
-  for (rows.execute(); rows.fetch();) ids[path] = id;
-}
-
-void insert_ids(soci::session& sql, Paths paths) {
-  std::vector<std::string> ids(paths.size());
-  std::string list;
-  soci::statement insertion(sql);
-  for (size_t index = 0; index < paths.size(); ++index) {
-    list += fmt::format("{}(:i{}, :p{})", index == 0 ? "" : ", ", index, index);
-    ids[index] = random_token();
-    insertion.exchange(use(std::as_const(ids[index])));
-    insertion.exchange(use(paths[index]));
-  }
-  prepare(insertion, "INSERT INTO layouts (id, path) VALUES " + list + " ON CONFLICT DO NOTHING");
-  insertion.execute(true);
+/// Moves those of `missing` that have an id into `ids`.
+void find_ids(Database& database, std::vector<std::string>& missing, IdsByPath& ids) {
+  if (missing.empty()) return;
+  const std::unordered_set<std::string_view> wanted(missing.begin(), missing.end());
+  database.read([&](soci::session& sql) {
+    std::string id;
+    std::string path;
+    std::string query = "SELECT id, path FROM layouts";
+    soci::statement rows(sql);
+    rows.exchange(into(id));
+    rows.exchange(into(path));
+    for (size_t index = 0; missing.size() <= kMaxPathsNamed && index < missing.size(); ++index) {
+      query += fmt::format(" {} path = :p{}", index == 0 ? "WHERE" : "OR", index);
+      rows.exchange(use(std::as_const(missing[index])));
+    }
+    rows.alloc();
+    rows.prepare(query, soci::details::st_one_time_query);
+    rows.define_and_bind();
+    for (rows.execute(); rows.fetch();) {
+      if (wanted.contains(path)) ids[path] = id;
+    }
+  });
+  std::erase_if(missing, [&](const std::string& path) { return ids.contains(path); });
 }
 
 }  // namespace
@@ -69,18 +51,17 @@ void insert_ids(soci::session& sql, Paths paths) {
 IdsByPath layout_ids(Database& database, std::vector<std::string> paths) {
   IdsByPath ids;
   std::erase_if(paths, [](const std::string& path) { return displayable(path).size() > kMaxPathBytes; });
-  if (paths.empty()) return ids;
-  database.read(
-      [&](soci::session& sql) { in_batches(paths, kBatchPaths, [&](Paths batch) { select_ids(sql, batch, ids); }); });
-  std::erase_if(paths, [&](const std::string& path) { return ids.contains(path); });
-  in_batches(paths, kWritePaths, [&](Paths part) {
+  find_ids(database, paths, ids);
+  for (size_t first = 0; first < paths.size(); first += kPathsPerWrite) {
     database.write([&](soci::session& sql) {
-      in_batches(part, kBatchPaths, [&](Paths batch) {
-        insert_ids(sql, batch);
-        select_ids(sql, batch, ids);
-      });
+      BatchInsert rows(sql, "INSERT INTO layouts (id, path)", "ON CONFLICT DO NOTHING");
+      for (size_t index = first; index < std::min(paths.size(), first + kPathsPerWrite); ++index) {
+        rows.add({random_token(), paths[index]});
+      }
+      rows.flush();
     });
-  });
+  }
+  find_ids(database, paths, ids);  // Another server may have been first.
   return ids;
 }
 

@@ -174,7 +174,10 @@ UploadFolder::Arrival::~Arrival() {
   unlink(path_.c_str());
   folder_.changed_ = true;
   // Closing frees the blocks, which takes too long for the network's thread.
-  std::thread([file = std::move(file_)] {}).detach();
+  try {
+    std::thread([file = std::move(file_)] {}).detach();
+  } catch (const std::system_error&) {  // With no thread to be had, it has been closed here.
+  }
 }
 
 void UploadFolder::Arrival::append(std::string_view part) {
