@@ -13,7 +13,7 @@ struct SoakSite {
   struct Options {
     uint32_t layouts = 8;
     double scale = 0.03;
-    uint64_t max_memory_mb = 40;
+    uint64_t max_memory_mb = 20;
     std::string device = "cpu";
     bool postgresql = false;
   };

@@ -1,6 +1,7 @@
 #include "server/cluster/reunion.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace diecast {
 namespace {
