@@ -1,5 +1,7 @@
 import { computed, type ReadonlySignal } from "@preact/signals";
 import { ClipboardCopy, ImageDown } from "lucide-preact";
+import { ExportNotice_Kind } from "../generated/sharing_pb";
+import { recordExport } from "../sharing/record_export";
 import { scaleRemarks } from "../space/wording";
 import { roundLength } from "../ui/format";
 import { saveBlob } from "../ui/kit";
@@ -66,6 +68,7 @@ async function makePng(bench: Workbench, ready: ReadonlySignal<boolean>): Promis
   drawScaleBar(painting, viewport.stack.value?.nominal === true);
   const png = picture && (await new Promise<Blob | null>((resolve) => canvas.toBlob(resolve, "image/png")));
   if (!png) throw new Error("The browser could not make the picture.");
+  await recordExport(bench.viewer.calls, ExportNotice_Kind.PICTURE);
   return png;
 }
 

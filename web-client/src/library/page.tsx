@@ -5,7 +5,7 @@ import { Button } from "../ui/buttons";
 import { CurrentDialog } from "../ui/dialog";
 import { DropZone } from "../ui/drop_zone";
 import { SearchField } from "../ui/fields";
-import { EntryGate } from "../ui/gate_cards";
+import { EntryGate, LinkForm } from "../ui/gate_cards";
 import logo from "../ui/logo.svg";
 import { Notices } from "../ui/notices";
 import { PopoverButton } from "../ui/popover";
@@ -19,9 +19,14 @@ import { pickUploads, roomName, upload, UploadTray } from "./upload_parts";
 export function LibraryPage({ library }: { library: Library }) {
   const list = library.listing.list.value;
   useEffect(() => bindSearchKeys(library), [library]);
+  const { access, state } = library.listing;
+  const hasNothing =
+    list?.layouts.length === 0 && !list.uploads && access.signIn.value && state.value.kind === "online";
   return (
     <>
-      {list ? (
+      {hasNothing ? (
+        <LinkForm line={library.listing} reason={library.notice.value?.text ?? ""} />
+      ) : list ? (
         <div class="library">
           <TopBar library={library} />
           <Sidebar library={library} />

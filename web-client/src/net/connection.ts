@@ -47,6 +47,15 @@ export class Connection implements Line {
   constructor(private readonly begin: (socket: Socket, credential: string, layoutId: string) => Conversation) {
     addEventListener("online", () => this.wake());
     document.addEventListener("visibilitychange", () => this.wake());
+    // A page that the browser keeps for its Back button would keep its seat, and its layout in memory.
+    addEventListener("pagehide", ({ persisted }) => {
+      if (!persisted) return;
+      this.attempt++;
+      this.hangUp();
+    });
+    addEventListener("pageshow", ({ persisted }) => {
+      if (persisted) this.connect();
+    });
   }
 
   connect(code?: string): void {

@@ -14,7 +14,9 @@ import { onScreen } from "../canvas/drawing";
 import { distance, midpoint } from "../canvas/geometry";
 import { dbuUmOf } from "../canvas/subject";
 import type { CrossSection, CutSlab } from "../generated/section_pb";
+import { ExportNotice_Kind } from "../generated/sharing_pb";
 import { legible } from "../layers/theme";
+import { recordExport } from "../sharing/record_export";
 import { remembered } from "../storage";
 import { openStackEditor } from "../technology/technology";
 import { Button, copyText, EmptyState, formatCoordinate, IconButton, MenuButton, saveBlob } from "../ui/kit";
@@ -47,16 +49,25 @@ function useBands({ viewer, ground }: Workbench, section: CrossSection | undefin
 }
 
 function exportItems(bench: Workbench, section: CrossSection, drawing: Drawing) {
+  const record = () => recordExport(bench.viewer.calls, ExportNotice_Kind.SECTION);
   const copy = async () => {
-    if (await copyText(sectionTable(section, dbuUmOf(bench.viewer)))) bench.say("Copied the table.");
+    // Safari copies only during the click.
+    const [copied] = await Promise.all([
+      copyText(sectionTable(section, dbuUmOf(bench.viewer))),
+      record().catch(() => undefined),
+    ]);
+    if (copied) bench.say("Copied the table.");
     else bench.warn("The browser refused to copy.");
   };
-  const savePng = () => void pngOf(drawing).then((png) => saveBlob(png, "section.png"), bench.report);
+  const save = (make: (drawing: Drawing) => Blob | Promise<Blob>, name: string) => () =>
+    void record()
+      .then(async () => saveBlob(await make(drawing), name))
+      .catch(bench.report);
   return [
-    { label: "Save as SVG", icon: FileType, run: () => saveBlob(svgOf(drawing), "section.svg") },
-    { label: "Save as PNG", icon: FileImage, run: savePng },
+    { label: "Save as SVG", icon: FileType, run: save(svgOf, "section.svg") },
+    { label: "Save as PNG", icon: FileImage, run: save(pngOf, "section.png") },
     { label: "Copy as a table", icon: Table, run: () => void copy() },
-  ];
+  ].map((item) => ({ ...item, enabled: () => bench.viewer.calls.epoch.value > 0 }));
 }
 
 /** The pane takes its room from the chip. If that pushes the line out of view, the view follows. Returns what ends it. */

@@ -1,4 +1,5 @@
 import { useState } from "preact/hooks";
+import { Role } from "../generated/diecast_pb";
 import {
   SharedLink_State as State,
   Sharing as Service,
@@ -10,7 +11,7 @@ import { hexOf } from "../layers/theme";
 import { messageOf } from "../ui/format";
 import { Button, shortened, Switch, type Latest } from "../ui/kit";
 import type { Sharing } from "./sharing";
-import { spanName, summary } from "./terms";
+import { roleName, spanName, summary } from "./terms";
 
 const ENDINGS: Partial<Record<State, string>> = {
   [State.OUTDATED]: "For an earlier revision",
@@ -24,7 +25,7 @@ interface Props {
 
 /** Who can get in, and who is in. */
 export function LinkList({ sharing, list }: Props) {
-  const { links = [], visitors = [] } = list.answer.value ?? {};
+  const { links = [], visitors = [], signIn } = list.answer.value ?? {};
   const through = (linkId: string) => visitors.filter((visitor) => visitor.linkId === linkId);
   const kept = links.filter(({ state }) => state !== State.REVOKED);
   return (
@@ -33,8 +34,10 @@ export function LinkList({ sharing, list }: Props) {
       <ul>
         <li>
           <div class="share-link-text">
-            <strong>Owners</strong>
-            <span class="muted">Those who opened a link that the server printed</span>
+            <strong>{signIn ? "Those with a role in this folder" : "Owners"}</strong>
+            <span class="muted">
+              {signIn ? "They sign in, and need no link" : "Those who opened a link that the server printed"}
+            </span>
           </div>
           <Visitors visitors={through("")} />
         </li>
@@ -111,10 +114,11 @@ function Visitors({ visitors }: { visitors: Visitor[] }) {
   if (!visitors.length) return null;
   return (
     <ul class="share-visitors" aria-label="Connected now">
-      {visitors.map(({ seat, name, colour, you }) => (
-        <li key={seat}>
+      {visitors.map(({ seat, name, colour, you, linkId, role, user }) => (
+        <li key={seat} title={shortened(user)}>
           <span class="share-dot" style={{ background: hexOf(colour) }} />
           <span class="clip">{shortened(name)}</span>
+          {!linkId && role !== Role.OWNER && <span class="muted">{roleName(role).toLowerCase()}</span>}
           {you && <span class="muted">you</span>}
         </li>
       ))}

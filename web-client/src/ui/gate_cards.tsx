@@ -6,7 +6,7 @@ import { useState } from "preact/hooks";
 import { libraryAddress } from "../library/visits";
 import type { Access } from "../net/access";
 import { findCode, pastedLink } from "../net/location";
-import type { Line, Standing } from "../net/standing";
+import type { Line } from "../net/standing";
 import { Button } from "./buttons";
 import { shortened } from "./format";
 import logo from "./logo.svg";
@@ -82,10 +82,11 @@ export function EntryGate({ line }: { line: Line }) {
       </Card>
     );
   }
-  return <LinkForm line={line} state={state} />;
+  return <LinkForm line={line} reason={state.reason} waits={state.why === "closed"} />;
 }
 
-function LinkForm({ line, state }: { line: Line; state: Extract<Standing, { kind: "locked" }> }) {
+/** `waits`: for the owner to renew a link. */
+export function LinkForm({ line, reason, waits = false }: { line: Line; reason: string; waits?: boolean }) {
   const [text, setText] = useState("");
   const [mistake, setMistake] = useState("");
   const submit = (event: Event) => {
@@ -99,11 +100,10 @@ function LinkForm({ line, state }: { line: Line; state: Extract<Standing, { kind
     if (!link?.elsewhere) line.connect(code);
   };
   const signIn = line.access.signIn.value;
-  const waits = state.why === "closed";
   return (
-    <Card title={waits ? "Waiting for the owner" : signIn ? "You have no access" : "Paste your link"}>
+    <Card title={waits ? "Waiting for the owner" : signIn ? "Nothing is open to you yet" : "Paste your link"}>
       {waits ? (
-        <p role="status">{state.reason} This page then opens by itself. Or paste a new link.</p>
+        <p role="status">{reason} This page then opens by itself. Or paste a new link.</p>
       ) : signIn ? (
         <p>
           You are signed in as <strong>{shortened(signIn.user)}</strong>. Ask whoever runs this server for a role, or
@@ -131,7 +131,7 @@ function LinkForm({ line, state }: { line: Line; state: Extract<Standing, { kind
         <button class="button primary">Open</button>
       </form>
       <p class="problem" role="alert">
-        {mistake || (waits ? "" : state.reason)}
+        {mistake || (waits ? "" : reason)}
       </p>
       {signIn && <Actions access={line.access}>{signIn.sign_out && <a href={signIn.sign_out}>Sign out</a>}</Actions>}
     </Card>

@@ -46,7 +46,10 @@ test("search, open, comment, share and come back", async () => {
   await tab.goBack();
   await awaitCards(user, [ODD_NAME]);
   await user.awaitText(".chip-comments", "1");
-  await tab.waitForSelector('.chip-visitors[aria-label*="guest"]');
+  await tab.waitForSelector('.chip-visitors[aria-label="guest is there"]');
+  await tab.goForward();
+  await guest.awaitText(".people-button", "2");
+  await user.awaitStatus("Sharp");
   await guest.click("a.home");
   await awaitCards(guest, [ODD_NAME]);
   expect(await guest.texts('[aria-label="Upload"]')).toEqual([]);

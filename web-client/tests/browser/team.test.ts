@@ -75,7 +75,7 @@ test("under a prefix, a signed-in reviewer needs no link, and signs in again wit
 
   await suite.tab.goto(proxy.address);
   await signIn(suite.user, "guest");
-  await suite.user.awaitText(".gate", /no access.*signed in as guest/s);
+  await suite.user.awaitText(".gate", /Nothing is open to you.*signed in as guest/s);
 });
 
 test("a follower keeps leader, view and unsent reply when the server falls silent, and when the next is killed", async () => {

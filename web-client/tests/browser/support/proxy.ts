@@ -3,7 +3,7 @@ import { createServer, request, type IncomingMessage, type ServerResponse } from
 import { connect, type AddressInfo } from "node:net";
 import type { Duplex } from "node:stream";
 
-export const PROXY_SECRET = "the secret that the tests' proxy and servers share";
+export const PROXY_SECRET = "shared-by-the-proxy-and-the-servers-of-the-tests";
 const PREFIX = "/chips/";
 
 /** A company's proxy: it serves under a prefix, and sends strangers to a form that drops the address's fragment. */
