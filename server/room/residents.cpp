@@ -34,6 +34,13 @@ uint64_t available_bytes() {
   return kEverything;
 }
 
+/// Left alone, glibc raises both limits with each large block that is freed, until every thread's heap may keep 64 MB
+/// at its end, where `malloc_trim` does not reach.
+void hand_back_freed_memory() {
+  mallopt(M_TRIM_THRESHOLD, 1 << 20);
+  mallopt(M_MMAP_THRESHOLD, 4 << 20);
+}
+
 /// The model, the index that queries build over it, and the scene.
 uint64_t chip_bytes(const Chip& chip) {
   return layout_bytes(chip.layout) / 2 * 3 + chip.renderer->scene_bytes();
@@ -153,7 +160,9 @@ struct Residents::State {
 
 Residents::Residents() : Residents(Options()) {}
 
-Residents::Residents(const Options& options) : state_(std::make_unique<State>(options)) {}
+Residents::Residents(const Options& options) : state_(std::make_unique<State>(options)) {
+  hand_back_freed_memory();
+}
 
 Residents::~Residents() = default;
 
