@@ -49,14 +49,16 @@ std::map<std::string, std::set<TextRow>> rows_of(Engine& engine) {
 }
 
 /// Row n has the same text in each column of each table, which satisfies every reference.
-void fill_every_table(Database& database, size_t rows) {
+void fill_every_table(Database& database, long long rows) {
+  constexpr long long kBeyondDoubles = -9007199254740993;
   database.write([&](session& sql) {
     for (const StoredTable& table : all_tables()) {
       BatchInsert insert(sql, "INSERT INTO " + table.name);
-      for (size_t number = 0; number < rows; ++number) {
+      for (long long number = 0; number < rows; ++number) {
         TextRow row;
         for (const StoredTable::Column& column : table.columns) {
-          row.emplace_back(column.type == "TEXT" ? "µ\xff\0'"s + std::to_string(number) : "-9007199254740993");
+          row.emplace_back(column.type == "TEXT" ? "µ\xff\0'"s + std::to_string(number)
+                                                 : std::to_string(kBeyondDoubles - number));
         }
         insert.add(std::move(row));
       }
