@@ -69,6 +69,7 @@ HttpResponse fetch(const Endpoint& endpoint, const HttpRequest& request) {
   http::async_write(line.socket(), message, line.step());
   line.finish_step();
   http::response_parser<http::string_body> parser;
+  parser.body_limit(256 << 20);
   http::async_read(line.socket(), line.buffer, parser, line.step());
   line.finish_step();
   return {parser.get().result_int(), headers_of(parser.get()), parser.get().body()};

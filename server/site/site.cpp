@@ -8,6 +8,7 @@
 #include "server/access/token.h"
 #include "server/calls/call_error.h"
 #include "server/cli/arguments.h"
+#include "server/net/gzip.h"
 #include "server/site/doorstep.h"
 #include "server/storage/database_error.h"
 
@@ -165,7 +166,7 @@ HttpResponse Site::readiness() const {
 HttpResponse Site::serve_asset(const HttpRequest& request, std::string_view path) const {
   const auto asset = std::ranges::find(options.assets, path, &WebAsset::path);
   if (asset == options.assets.end()) throw HttpError(404, "There is nothing at this address.");
-  const bool gzip = !asset->gzip_body.empty() && request.header("accept-encoding").find("gzip") != std::string::npos;
+  const bool gzip = !asset->gzip_body.empty() && takes_gzip(request);
   HttpResponse response{200,
                         {{"content-type", std::string(asset->content_type)},
                          {"cache-control", path.starts_with("/assets/") ? "max-age=31536000, immutable" : "no-cache"},
