@@ -9,6 +9,7 @@
 #include "server/api/layouts.h"
 #include "server/cli/arguments.h"
 #include "server/markers/marker_routes.h"
+#include "server/site/http_status.h"
 #include "server/site/site.h"
 #include "server/storage/database_error.h"
 
@@ -57,12 +58,6 @@ HttpResponse refusal(unsigned status, std::string_view sentence) {
   if (!response.body.ends_with('.')) response.body += '.';
   if (status == 429 || status == 503) response.headers["retry-after"] = "1";
   return response;
-}
-
-unsigned http_status_of(CallError::Kind kind) {
-  const std::map<CallError::Kind, unsigned> statuses = {
-      {CallError::kInvalid, 400}, {CallError::kForbidden, 403}, {CallError::kConflict, 409}, {CallError::kBusy, 429}};
-  return statuses.contains(kind) ? statuses.at(kind) : 503;
 }
 
 HttpResponse or_refusal(const std::function<HttpResponse()>& answer) {
@@ -133,14 +128,13 @@ struct Accepted {
   Applicant applicant;
   Grant grant;
   std::string layout_id;
-  std::shared_ptr<void> place_in_queue;
+  std::shared_ptr<void> place_in_queue;  ///< Kept until the answer has been read.
   std::string form;
   FileTray tray{grant.role};  ///< So that a file counts as one in transit.
   uint32_t file = 0;
 };
 
 HttpResponse finish(Site& site, const LayoutRoute& route, Accepted& accepted) {
-  const std::shared_ptr<void> place_in_queue = std::move(accepted.place_in_queue);
   accepted.fields.add_body(accepted.form);
   if (accepted.fields.has("layout") && lower_case(accepted.fields.text("layout")) != accepted.layout_id) {
     throw HttpError(400, "layout belongs in the address, not in the body.");
@@ -166,8 +160,8 @@ HttpResponse accept(Site& site, Queue& queue, const LayoutRoute& route, const Ht
   Grant grant = *admission.grant;
   grant.address = applicant.address;
 
-  const std::shared_ptr<Accepted> accepted(new Accepted{
-      std::move(query), applicant, grant, layout.id, queue.join(grant.link_id.empty() ? grant.person : grant.link_id)});
+  const std::shared_ptr<Accepted> accepted(
+      new Accepted{std::move(query), applicant, grant, layout.id, queue.join(grant.party())});
   Errand errand{.max_body_bytes = kMaxFormBytes};
   if (route.answer == attach_marker_set) {
     // These are known before the file is sent.

@@ -3,6 +3,8 @@
 #include <nlohmann/json.hpp>
 
 #include "layout/text.h"
+#include "server/access/access.h"
+#include "server/access/audit.h"
 #include "server/access/token.h"
 #include "server/api/answers.h"
 #include "server/api/place.h"
@@ -10,6 +12,7 @@
 #include "server/review/json_forms.h"
 #include "server/review/review_desk.h"
 #include "server/review/thread.h"
+#include "server/site/site.h"
 
 namespace diecast::api {
 namespace {
@@ -95,6 +98,7 @@ HttpResponse list_comments(ScriptRequest& request) {
     throw HttpError(400, fmt::format("status takes open or resolved, not {}.", in_quotes(status)));
   }
   const Record record = record_of(request);
+  audit(request.site.access.database(), request.grant, Deed::kExported, request.layout_id, "comments");
   const wire::Note* only = nullptr;
   if (request.fields.has("comment")) only = &find_comment(record, request.fields.text("comment"));
   Json comments = Json::array();

@@ -4,6 +4,8 @@
 
 #include "layout/markers/marker_text.h"
 #include "layout/text.h"
+#include "server/access/access.h"
+#include "server/access/audit.h"
 #include "server/api/answers.h"
 #include "server/api/place.h"
 #include "server/cli/arguments.h"
@@ -11,6 +13,7 @@
 #include "server/markers/marker_desk.h"
 #include "server/markers/marker_wire.h"
 #include "server/review/json_forms.h"
+#include "server/site/site.h"
 
 namespace diecast::api {
 namespace {
@@ -188,6 +191,7 @@ HttpResponse list_markers(ScriptRequest& request) {
   bool rule_exists = rule.empty();
   uint32_t total = 0;
   Json markers = Json::array();
+  audit(request.site.access.database(), request.grant, Deed::kExported, request.layout_id, "markers");
   for (const auto& shown : chosen_sets(request)) {
     // Leaving it out would make the layout look cleaner than it is.
     if (!shown->file->catalog) throw HttpError(422, shown->file->problem);

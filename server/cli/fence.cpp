@@ -33,7 +33,7 @@ FencedFile::FencedFile(const Fence& fence, const std::filesystem::path& file)
     : descriptor_(open(file.c_str(), O_PATH | O_CLOEXEC)) {
   if (descriptor_ >= 0 && fence.holds(path())) return;
   if (descriptor_ >= 0) close(descriptor_);
-  throw InputError(displayable(file.native()) + ": the served folders no longer hold this file");
+  throw InputError(displayable(file.native()) + ": the file is gone, or a symbolic link has taken its place");
 }
 
 FencedFile::~FencedFile() {

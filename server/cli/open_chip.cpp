@@ -52,7 +52,8 @@ uint64_t bytes_of(const std::vector<Element>& elements) {
 
 Layout read_within_fence(const ChipOptions& options, const Progress& progress) {
   if (options.fence.folders.empty()) return read_layout(options.file, options.limits, progress);
-  const FencedFile file(options.fence, options.file);
+  // Roles go by the path, so a link in its place may not even lead to another layout that is served.
+  const FencedFile file({{options.file}}, options.file);
   try {
     return read_layout(file.path(), options.limits, progress);
   } catch (const InputError& error) {

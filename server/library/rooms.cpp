@@ -6,6 +6,7 @@
 
 #include "layout/text.h"
 #include "protocol/diecast.pb.h"
+#include "server/access/access.h"
 #include "server/library/catalogue.h"
 #include "server/reload/reloader.h"
 
@@ -21,6 +22,7 @@ constexpr size_t kMaxIdleRooms = 16;
 }  // namespace
 
 struct Rooms::Tenant {
+  std::string path;  ///< Canonical.
   std::shared_ptr<Lobby> lobby;
   std::optional<Reloader> reloader;
   size_t users = 0;  ///< This and the next two are under the rooms' lock.
@@ -34,7 +36,7 @@ struct Rooms::State {
 
   std::shared_ptr<Tenant> make_tenant(const Listed& layout) {
     const ChipOptions chip = rooms.reading(layout);
-    auto tenant = std::make_shared<Tenant>();
+    auto tenant = std::make_shared<Tenant>(layout.path);
     tenant->lobby = std::make_shared<Lobby>(access, Lobby::Options{.layout_id = layout.id,
                                                                    .layout_name = chip_name(chip),
                                                                    .max_viewers = options.max_viewers,
@@ -114,19 +116,23 @@ struct Rooms::State {
     return tenants.erase(tenant);
   }
 
-  /// A pinned room goes last, since the revision that it shows cannot be loaded again.
-  bool retire_longest_idle() {
-    const auto oldest = std::ranges::min_element(tenants, {}, [](const auto& entry) {
-      return std::tuple(entry.second->users > 0, entry.second->lobby->freshness().pinned(), entry.second->used);
+  /// A pinned room goes last, since the revision that it shows cannot be loaded again. One that is loading may be the
+  /// very one that needs the memory.
+  bool retire_longest_idle(bool even_loading) {
+    const auto stays = [&](const Tenant& tenant) {
+      return tenant.users > 0 || (!even_loading && tenant.state == Tenant::kLoading);
+    };
+    const auto oldest = std::ranges::min_element(tenants, {}, [&](const auto& entry) {
+      return std::tuple(stays(*entry.second), entry.second->lobby->freshness().pinned(), entry.second->used);
     });
-    if (oldest == tenants.end() || oldest->second->users > 0) return false;
+    if (oldest == tenants.end() || stays(*oldest->second)) return false;
     retire(oldest);
     return true;
   }
 
   bool evict() {
     const std::scoped_lock lock(mutex);
-    return freeing || !lingering.empty() || std::ranges::any_of(leaving, is_unused) || retire_longest_idle();
+    return freeing || !lingering.empty() || std::ranges::any_of(leaving, is_unused) || retire_longest_idle(false);
   }
 
   static bool is_unused(const std::shared_ptr<Tenant>& tenant) {
@@ -151,7 +157,7 @@ struct Rooms::State {
           ++entry;
         }
       }
-      for (; idle > kMaxIdleRooms; --idle) retire_longest_idle();
+      for (; idle > kMaxIdleRooms; --idle) retire_longest_idle(true);
       free_unused(lock);
     }
   }
@@ -214,11 +220,16 @@ Rooms::~Rooms() {
 
 std::shared_ptr<Lobby> Rooms::open(const std::string& layout_id) {
   State& state = *state_;
+  // Another process may have deleted or moved the layout, and given its path to a new one.
+  const bool in_library = state.catalogue.is_library();
+  const std::optional<std::string> path = in_library ? state.access.path_of(layout_id) : std::nullopt;
   std::unique_lock lock(state.mutex);
+  const auto found = state.tenants.find(layout_id);
+  if (in_library && found != state.tenants.end() && found->second->path != path) state.retire(found);
   if (auto lobby = state.use_if_open(layout_id)) return lobby;
   lock.unlock();
   const std::optional<Listed> layout = state.catalogue.find(layout_id);
-  if (!layout) return nullptr;
+  if (!layout || (in_library && layout->path != path)) return nullptr;
 
   const std::scoped_lock alone(state.opening);
   lock.lock();

@@ -161,7 +161,8 @@ void add_upload_routes(Site& site, const std::shared_ptr<UploadFolder>& folder) 
     const auto answer = [&site, folder, handle](const HttpRequest& request, const Applicant& applicant) {
       return handle(UploadOrder(site, folder, request, applicant), request);
     };
-    site.add({method, "/api/uploads", answer, handle == receive});
+    // A sign-in proxy lets scripts through to the second, and vouches for people only on the first.
+    for (const char* path : {"/api/uploads", "/api/v1/uploads"}) site.add({method, path, answer, handle == receive});
   };
   add("GET", check);
   add("PUT", receive);

@@ -31,7 +31,9 @@ bool is_named_after(std::string_view markers, std::string_view layout) {
 
 MarkersBeside::MarkersBeside(const fs::path& layout, Fence fence)
     : layout_(layout.empty() ? layout : fs::absolute(layout)), fence_(std::move(fence)) {
-  if (std::error_code missing; fence_.folders.empty()) fence_.folders = {canonical(layout_.parent_path(), missing)};
+  // Roles go by folder, so a link may not bring in the markers of another that is served.
+  std::error_code missing;
+  fence_.folders = {canonical(layout_.parent_path(), missing)};
 }
 
 std::set<std::string> MarkersBeside::namesakes() const {

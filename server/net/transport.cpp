@@ -200,7 +200,10 @@ private:
         co_await converse(message, request);
         co_return;
       }
-      if (response.errand) response = co_await run_errand(parser, std::move(request.body), std::move(response));
+      std::shared_ptr<const Errand> errand = response.errand;
+      if (errand) response = co_await run_errand(parser, std::move(request.body), std::move(response));
+      // A long answer waits for its reader, and counts against their limits meanwhile.
+      if (response.body.size() <= kMaxStrangerBytes) errand.reset();
       keep_alive = parser.is_done() && !on_errand_ && message.keep_alive() && Clock::now() < last_request;
       http::response<http::string_body> reply = reply_to(message, std::move(response), keep_alive);
       co_await http::async_write(socket(), reply, use_awaitable);

@@ -88,6 +88,9 @@ void Lobby::recheck() {
   std::map<std::string, Holdings> held;
   SideRights::Shares shares;
   try {
+    if (options_.in_library && access_.path_of(options_.layout_id) != path_) {
+      return dismiss({wire::CLOSE_CODE_UNKNOWN_LAYOUT, "This layout has been deleted or moved."});
+    }
     held = holdings_of(access_.database(), persons);
     shares = SideRights(access_.database(), options_.layout_id).shares();
     recheck_failed_ = false;

@@ -6,10 +6,10 @@
 
 #include "layout/text.h"
 #include "server/access/token.h"
-#include "server/calls/call_error.h"
 #include "server/cli/arguments.h"
 #include "server/net/gzip.h"
 #include "server/site/doorstep.h"
+#include "server/site/http_status.h"
 #include "server/storage/database_error.h"
 
 namespace diecast {
@@ -49,11 +49,6 @@ std::string signature_of(std::span<const WebAsset> assets) {
   return hash_of_token(pages).substr(0, 12) + " " + random_token(6);
 }
 
-unsigned status_of(CallError::Kind kind) {
-  if (kind == CallError::kInvalid) return 400;
-  return kind == CallError::kForbidden ? 403 : 503;
-}
-
 /// What `answer` gives, or the response for what it throws.
 template <class Answer>
 auto guarded(const Answer& answer) -> decltype(answer()) {
@@ -62,7 +57,7 @@ auto guarded(const Answer& answer) -> decltype(answer()) {
   } catch (const HttpError& error) {
     return text_response(error.status, error.what());
   } catch (const CallError& error) {
-    return text_response(status_of(error.kind), error.what());
+    return text_response(http_status_of(error.kind), error.what());
   } catch (const DatabaseError& error) {
     log_failure(error);
     return text_response(503, fmt::format("Not now: {}", error.for_users()));

@@ -4,6 +4,7 @@
 #include "layout/demo/gds_writer.h"
 #include "protocol/reload.pb.h"
 #include "server/bench/local_library.h"
+#include "server/library/layout_ids.h"
 #include "tests/server/guests.h"
 #include "tests/support/files.h"
 
@@ -159,17 +160,26 @@ TEST_F(OpenRooms, ACorruptLayoutFailsAloneAndOpensOnceItIsMended) {
   enter("b.gds");
 }
 
-TEST_F(OpenRooms, ALinkPutInALayoutsPlaceLeadsNowhereOutside) {
-  const ScratchFolder outside;
-  write_gds(make_demo_chip(0.02), outside.path() / "secret.gds");
+TEST_F(OpenRooms, ALinkPutInALayoutsPlaceIsNotFollowedEvenToAnotherServedOne) {
+  write_gds(make_demo_chip(0.02), folder.path() / "secret.gds");
   start({.reload_period = 20ms});
   const auto viewer = enter("a.gds");
-  fs::create_symlink(outside.path() / "secret.gds", folder.path() / "link");
+  fs::create_symlink(folder.path() / "secret.gds", folder.path() / "link");
   fs::rename(folder.path() / "link", folder.path() / "a.gds");
   wire::Freshness news;
   while (news.state() != wire::Freshness::STATE_FAILED) news = viewer->next_event<wire::Freshness>();
-  EXPECT_THAT(news.detail(), HasSubstr("no longer hold"));
+  EXPECT_THAT(news.detail(), HasSubstr("a symbolic link has taken its place"));
   EXPECT_EQ(viewer->revision, 0);
+}
+
+TEST_F(OpenRooms, OneThatAnotherServerHasDeletedSendsItsViewersAwayAndIsNotReused) {
+  start();
+  const std::string id = library->id_of("a.gds");
+  const std::shared_ptr<Lobby> lobby = library->rooms.open(id);
+  const auto viewer = enter("a.gds");
+  retire_layout_id(library->access.database(), library->catalogue.find(id).value().path);
+  EXPECT_EQ(viewer->closure().code, wire::CLOSE_CODE_UNKNOWN_LAYOUT);
+  EXPECT_NE(library->rooms.open(id), lobby);
 }
 
 TEST_F(OpenRooms, AFullLibraryTurnsAwayAllButOwners) {
