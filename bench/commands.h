@@ -12,6 +12,7 @@ Command neighbours_command();
 Command hiding_command();
 Command marker_browsing_command();
 Command comments_command();
+Command scripts_command();
 Command room_command();
 Command library_command();
 Command listing_command();

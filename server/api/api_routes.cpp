@@ -100,8 +100,11 @@ private:
 Holdings holdings_or_refusal(Site& site, const Applicant& applicant) {
   Holdings holdings = holdings_of(site.access.database(), applicant);
   if (!holdings.person.empty()) return holdings;
-  throw HttpError(401, applicant.credential.empty() ? "Send a token, as in \"Authorization: Bearer TOKEN\"."
-                                                    : "The token is wrong, has expired or has been revoked.");
+  throw HttpError(
+      401,
+      applicant.credential.empty()
+          ? "Send a token as \"Authorization: Bearer TOKEN\", or behind a sign-in proxy as \"Diecast-Token: TOKEN\"."
+          : "The token is wrong, has expired or has been revoked.");
 }
 
 Fields query_of(const HttpRequest& request, Names known) {

@@ -39,7 +39,7 @@ Json marker_json(ScriptRequest& request, const ShownMarkers& shown, MarkerIndex 
                {"description", found.description()},
                {"cell", found.cell()},
                {"box_um", shape.has_box() ? box_json(shape.box()) : Json()},
-               {"places", found.places()},
+               {"places", static_cast<uint64_t>(std::min(found.places(), 0x1p53))},
                {"values", Json::array()},
                {"visited", shape.visited()},
                {"waived", shape.waived()}};
