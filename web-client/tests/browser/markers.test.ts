@@ -72,7 +72,9 @@ describe.skipIf(!hasCorpus)("markers", () => {
       return copied;
     });
     const bob = await suite.join(PHONE);
-    await openAs(bob, "Bob", server.link());
+    // A script's link has no view.
+    await openAs(bob, "Bob", `${server.link()}&${/marker=[\w-]+/.exec(link)?.[0] ?? ""}`);
+    await expectCentredOn(bob, FIRST);
     await bob.open(link);
     await bob.awaitText(".marker-details", /m2\.space.*Visited by Ada/s);
     await expectCentredOn(bob, FIRST);
