@@ -121,7 +121,8 @@ Scope scope_of(const LinkOptions& options, const std::string& file) {
 
 std::string make_guest_code(Access& access, const LinkOptions& options, const Server& server, const std::string& path) {
   const Role role = parse_role(options.role).value_or(Role::kOwner);
-  if (role == Role::kOwner) throw InputError(fmt::format("--role takes viewer or reviewer, not {}", in_quotes(options.role)));
+  if (role == Role::kOwner)
+    throw InputError(fmt::format("--role takes viewer or reviewer, not {}", in_quotes(options.role)));
   Link link{.label = options.label, .role = role};
   if (!options.days.empty()) link.expires_unix_s = link.created_unix_s + parse_life_s(options.days, Links::kMaxLifeS);
   if (!options.every_revision) link.sha256 = hash_on_show(server, path);
@@ -144,7 +145,8 @@ std::string make_link(Access& access, const LinkOptions& options, const Server& 
   }
   const std::string layout_id = access.layout_id(*path);
   if (options.role.empty()) audit(access.database(), operator_at_terminal(), Deed::kShared, layout_id, "owner's link");
-  const std::string code = options.role.empty() ? access.make_code(layout_id) : make_guest_code(access, options, server, *path);
+  const std::string code =
+      options.role.empty() ? access.make_code(layout_id) : make_guest_code(access, options, server, *path);
   return link_to(server.url, is_library(server) ? layout_id : "", code);
 }
 
@@ -166,7 +168,8 @@ void print_links(Access& access, const LinkOptions& options) {
 void print_link(const Link& link, const std::optional<std::string>& shown_sha256) {
   constexpr std::array<const char*, 4> kStates = {"active", "outdated", "expired", "revoked"};
   fmt::print("  {}  {:8}  {:8}  until {:%F %R}  {}\n", link.id, role_name(link.role),
-             kStates.at(static_cast<size_t>(link.state(shown_sha256)) - 1), fmt::localtime(link.expires_unix_s), describe_terms(link));
+             kStates.at(static_cast<size_t>(link.state(shown_sha256)) - 1), fmt::localtime(link.expires_unix_s),
+             describe_terms(link));
 }
 
 void print_list(Access& access) {
@@ -175,7 +178,8 @@ void print_list(Access& access) {
     fmt::print("Links to {}\n", path.empty() ? "the demo chip" : displayable(path));
     const auto server = std::ranges::find(servers, layout_id, &Server::layout_id);
     const bool known = server != servers.end() && !server->sha256.empty();
-    for (const Link& link : access.links().of_layout(layout_id)) print_link(link, known ? std::optional(server->sha256) : std::nullopt);
+    for (const Link& link : access.links().of_layout(layout_id))
+      print_link(link, known ? std::optional(server->sha256) : std::nullopt);
   }
   const std::vector<Access::Browser> browsers = access.browsers();
   if (!browsers.empty()) fmt::print("Browsers\n");
@@ -203,7 +207,8 @@ void renew(Access& access, const std::string& id, LinkOptions options) {
     if (std::ranges::count(access.links().of_layout(layout_id), id, &Link::id) == 0) continue;
     if (options.file.empty()) options.file = path;
     for (const Server& server : servers_of(access, options)) {
-      if (shows(server, path) && renew_link(access, operator_at_terminal(), layout_id, id, hash_on_show(server, path))) return;
+      if (shows(server, path) && renew_link(access, operator_at_terminal(), layout_id, id, hash_on_show(server, path)))
+        return;
     }
   }
   throw InputError(fmt::format("no running server has a link {} to renew; see diecast link --list", in_quotes(id)));
@@ -231,7 +236,8 @@ Command link_command() {
           {{"file", "FILE|DIR", "Only for this layout, or this folder of a library", &options->file},
            data_option(options->data),
            database_option(options->database),
-           {"--public-url", "URL", "The server's address. With it, the server need not run on this machine", &options->public_url},
+           {"--public-url", "URL", "The server's address. With it, the server need not run on this machine",
+            &options->public_url},
            {"--qr", "", "Also print the link as a QR code", &options->qr},
            {"--role", "ROLE", "viewer or reviewer. Without it, the link makes owners, for an hour", &options->role},
            {"--label", "TEXT", "Who the link is for. Only owners see it", &options->label},
@@ -241,7 +247,8 @@ Command link_command() {
            {"--layers", "L/D,...", "It opens only these layers, such as 68/20,69/*", &options->layers},
            {"--list", "", "List the links, and the browsers that have been let in", &options->list},
            {"--renew", "ID", "Start a link's life again, for the revision on show", &options->renew},
-           {"--revoke", "ID|all", "Void a listed link, shut out a listed browser, or all of both and every token", &options->revoke}},
+           {"--revoke", "ID|all", "Void a listed link, shut out a listed browser, or all of both and every token",
+            &options->revoke}},
           [options] { return run(*options); }};
 }
 

@@ -35,7 +35,8 @@ bool makes_owners(session& sql, const std::string& code_hash, const std::string&
   const long long now = unix_now_s();
   long long count = 0;
   if (layout_id.empty()) {
-    sql << "SELECT COUNT(*) FROM place_codes WHERE hash = :hash AND expires > :now", into(count), use(code_hash), use(now);
+    sql << "SELECT COUNT(*) FROM place_codes WHERE hash = :hash AND expires > :now", into(count), use(code_hash),
+        use(now);
   } else {
     sql << "SELECT COUNT(*) FROM codes WHERE hash = :hash AND layout = :layout AND expires > :now", into(count),
         use(code_hash), use(layout_id), use(now);
@@ -168,7 +169,8 @@ Access::Trade Access::trade(const std::string& code, const std::string& layout_i
     } else if (!layout_id.empty()) {
       sql << "INSERT INTO owners VALUES (:person, :layout) ON CONFLICT DO NOTHING", use(person), use(layout_id);
     } else {
-      sql << "INSERT INTO place_owners SELECT :person, place FROM place_codes WHERE hash = :hash ON CONFLICT DO NOTHING",
+      sql << "INSERT INTO place_owners SELECT :person, place FROM place_codes WHERE hash = :hash ON CONFLICT DO "
+             "NOTHING",
           use(person), use(code_hash);
     }
   });

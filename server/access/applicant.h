@@ -22,7 +22,7 @@ struct Applicant {
   std::string link_id;     ///< The link that they would like to come in by.
   std::optional<Identity> identity;
   std::string address;
-  std::string lease;  ///< A signed-in page's name for its socket, by which it shows that it is still signed in.
+  std::string lease;          ///< A signed-in page's name for its socket, by which it shows that it is still signed in.
   bool must_sign_in = false;  ///< Then a browser's credential counts for nothing.
   /// One request of the HTTP API. Nobody sees it in the room, it is sent no pictures, and it counts as no viewer.
   bool script = false;

@@ -28,8 +28,8 @@ struct AuditRecord {
   std::string what;
 };
 
-/// Oldest first, from `since_unix_s` and before `until_unix_s`. They are read in batches, and `take` runs between those.
-/// Blocks and throws as `Database` does.
+/// Oldest first, from `since_unix_s` and before `until_unix_s`. They are read in batches, and `take` runs between
+/// those. Blocks and throws as `Database` does.
 void read_audit(Database& database, int64_t since_unix_s, int64_t until_unix_s,
                 const std::function<void(const AuditRecord&)>& take);
 

@@ -15,7 +15,8 @@ std::map<std::string, std::string> layouts_with_links(Access& access) {
   access.database().read([&](soci::session& sql) {
     std::string id;
     std::string path;
-    soci::statement rows = (sql.prepare << "SELECT id, path FROM layouts WHERE id IN (SELECT layout FROM links)", soci::into(id), soci::into(path));
+    soci::statement rows = (sql.prepare << "SELECT id, path FROM layouts WHERE id IN (SELECT layout FROM links)",
+                            soci::into(id), soci::into(path));
     for (rows.execute(); rows.fetch();) paths[id] = path;
   });
   return paths;

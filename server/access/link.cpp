@@ -28,11 +28,18 @@ Admission choose_pass(const Passes& passes, const std::string& wanted_link_id,
   const auto beats = [&](Role role) {
     return found && active(*best) && (best->id == wanted_link_id || (best->scope.whole() && best->role > role));
   };
-  if (passes.role && !beats(*passes.role)) return {Grant{.person = passes.person, .role = *passes.role, .user = passes.user}};
+  if (passes.role && !beats(*passes.role))
+    return {Grant{.person = passes.person, .role = *passes.role, .user = passes.user}};
   if (!found) return {};
   const Link::State state = best->state(shown_sha256);
   if (state != Link::State::kActive) return {std::nullopt, *best, state};
-  return {Grant{.person = passes.person, .role = best->role, .scope = best->scope, .link_id = best->id, .revision = best->sha256, .user = passes.user}, *best};
+  return {Grant{.person = passes.person,
+                .role = best->role,
+                .scope = best->scope,
+                .link_id = best->id,
+                .revision = best->sha256,
+                .user = passes.user},
+          *best};
 }
 
 }  // namespace diecast

@@ -25,7 +25,8 @@ std::string describe_link(const Link& link) {
 int64_t parse_life_s(const std::string& days, int64_t max_life_s) {
   const double life_s = parse_number<double>(days).value_or(0) * Link::kDayS;
   if (life_s < 1 || life_s > static_cast<double>(max_life_s)) {
-    throw InputError(fmt::format("--days takes a number above 0 and up to {}, not {}", max_life_s / Link::kDayS, in_quotes(days)));
+    throw InputError(
+        fmt::format("--days takes a number above 0 and up to {}, not {}", max_life_s / Link::kDayS, in_quotes(days)));
   }
   return static_cast<int64_t>(life_s);
 }

@@ -49,13 +49,16 @@ std::vector<Links::Held> fetch(soci::statement& rows, const std::string& person,
   long long created = 0;
   long long expires = 0;
   long long revoked = 0;
-  for (std::string* text : {&row.person, &row.layout_id, &link.id, &link.label, &link.scope.cell, &layers, &link.sha256}) {
+  for (std::string* text :
+       {&row.person, &row.layout_id, &link.id, &link.label, &link.scope.cell, &layers, &link.sha256}) {
     rows.exchange(into(*text));
   }
   for (long long* number : {&role, &created, &expires, &revoked}) rows.exchange(into(*number));
   rows.alloc();
-  rows.prepare(fmt::format("SELECT {}, layout, id, label, cell, layers, sha256, role, created, expires, revoked FROM {}"
-                           " ORDER BY created DESC, id", person, source));
+  rows.prepare(
+      fmt::format("SELECT {}, layout, id, label, cell, layers, sha256, role, created, expires, revoked FROM {}"
+                  " ORDER BY created DESC, id",
+                  person, source));
   rows.define_and_bind();
   std::vector<Links::Held> all;
   for (rows.execute(); rows.fetch();) {
@@ -144,7 +147,8 @@ std::vector<Link> Links::select(session& sql, const std::string& layout_id, cons
   rows.exchange(use(layout_id));
   rows.exchange(use(value));
   std::vector<Link> links;
-  for (Held& row : fetch(rows, "''", "links WHERE layout = :layout AND " + condition)) links.push_back(std::move(row.link));
+  for (Held& row : fetch(rows, "''", "links WHERE layout = :layout AND " + condition))
+    links.push_back(std::move(row.link));
   return links;
 }
 

@@ -35,8 +35,8 @@ void Access::announce(const std::string& url, const std::string& layout_id, cons
   const long long process = getpid();
   database_.write([&](session& sql) {
     forget_server(sql, host, url, process);
-    sql << "INSERT INTO servers VALUES (:host, :url, :process, :layout, :sha) ON CONFLICT DO NOTHING", use(host), use(url),
-        use(process), use(layout_id), use(sha256);
+    sql << "INSERT INTO servers VALUES (:host, :url, :process, :layout, :sha) ON CONFLICT DO NOTHING", use(host),
+        use(url), use(process), use(layout_id), use(sha256);
   });
 }
 

@@ -19,11 +19,6 @@ std::optional<Role> parse_role(std::string_view name) {
   return std::nullopt;
 }
 
-bool lies_in(std::string_view path, std::string_view folder) {
-  if (folder == "/" || path == folder) return true;
-  return !folder.empty() && path.starts_with(folder) && path[folder.size()] == '/';
-}
-
 void Standing::add(const std::string& folder, Role role) {
   Role& held = roles.try_emplace(folder, role).first->second;
   held = std::max(held, role);

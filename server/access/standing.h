@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "server/cli/fence.h"
+
 namespace diecast {
 
 /// Each may do all that those before it may. The numbers are those of the protocol.
@@ -16,9 +18,6 @@ enum class Role : uint8_t { kViewer = 1, kReviewer, kOwner };
 const char* role_name(Role role);
 /// In any letter case.
 std::optional<Role> parse_role(std::string_view name);
-
-/// Whether `path` is `folder` or lies below it. Both are canonical. "/" holds the demo chip's empty path too.
-bool lies_in(std::string_view path, std::string_view folder);
 
 /// The roles that somebody has without a shared link, each in a folder and all below it, or for one file.
 struct Standing {

@@ -6,11 +6,11 @@
 #include "server/access/access.h"
 #include "server/access/api_tokens.h"
 #include "server/access/audit_log.h"
+#include "server/access/commands.h"
 #include "server/access/data_folder.h"
 #include "server/access/link_words.h"
 #include "server/cli/arguments.h"
 #include "server/signin/rules.h"
-#include "server/access/commands.h"
 
 namespace diecast {
 namespace {
@@ -39,7 +39,8 @@ ApiToken wanted_token(const TokenOptions& options) {
   constexpr size_t kMaxLabelBytes = 40;  // It stands as the author of comments.
   ApiToken token{.label = options.label, .role = parse_role(options.role)};
   if (token.label.find_first_not_of(" \t") == std::string::npos || token.label.size() > kMaxLabelBytes) {
-    throw InputError(fmt::format("a token needs a --label of 1 to {} bytes, such as the name of its script", kMaxLabelBytes));
+    throw InputError(
+        fmt::format("a token needs a --label of 1 to {} bytes, such as the name of its script", kMaxLabelBytes));
   }
   if (!token.role && lower_case(options.role) != "metrics") {
     throw InputError("a token needs --role viewer, reviewer, owner or metrics");
@@ -47,7 +48,8 @@ ApiToken wanted_token(const TokenOptions& options) {
   if (!token.role && !options.places.empty()) throw InputError("a token for metrics opens no folder");
   if (!options.places.empty()) token.places.clear();
   for (const std::string& typed : options.places) token.places.push_back(existing_place(typed));
-  if (!options.days.empty()) token.expires_unix_s = token.created_unix_s + parse_life_s(options.days, ApiToken::kMaxLifeS);
+  if (!options.days.empty())
+    token.expires_unix_s = token.created_unix_s + parse_life_s(options.days, ApiToken::kMaxLifeS);
   return token;
 }
 
@@ -90,17 +92,18 @@ int run(const TokenOptions& options) {
 
 Command token_command() {
   auto options = std::make_shared<TokenOptions>();
-  return {"token",
-          "Print a new API token for a script; or list or revoke tokens",
-          {{"folders", "FILE|DIR", "Where its role applies; by default everywhere", &options->places},
-           data_option(options->data),
-           database_option(options->database),
-           {"--label", "TEXT", "The name under which it comments, and appears in the audit log", &options->label},
-           {"--role", "viewer|reviewer|owner|metrics", "What it may do. With metrics, it reads only those", &options->role},
-           {"--days", "N", "How long it lasts; by default 90", &options->days},
-           {"--list", "", "List the tokens", &options->list},
-           {"--revoke", "ID", "Void a listed token", &options->revoke}},
-          [options] { return run(*options); }};
+  return {
+      "token",
+      "Print a new API token for a script; or list or revoke tokens",
+      {{"folders", "FILE|DIR", "Where its role applies; by default everywhere", &options->places},
+       data_option(options->data),
+       database_option(options->database),
+       {"--label", "TEXT", "The name under which it comments, and appears in the audit log", &options->label},
+       {"--role", "viewer|reviewer|owner|metrics", "What it may do. With metrics, it reads only those", &options->role},
+       {"--days", "N", "How long it lasts; by default 90", &options->days},
+       {"--list", "", "List the tokens", &options->list},
+       {"--revoke", "ID", "Void a listed token", &options->revoke}},
+      [options] { return run(*options); }};
 }
 
 }  // namespace diecast

@@ -10,23 +10,21 @@
 
 namespace diecast {
 
-bool lies_within(const std::filesystem::path& path, const std::filesystem::path& folder) {
-  const std::string& inner = path.native();
-  const std::string& outer = folder.native();
-  return !outer.empty() && inner.starts_with(outer) &&
-         (inner.size() == outer.size() || outer.ends_with('/') || inner[outer.size()] == '/');
+bool lies_in(std::string_view path, std::string_view folder) {
+  if (folder == "/" || path == folder) return true;
+  return !folder.empty() && path.starts_with(folder) && path[folder.size()] == '/';
 }
 
 bool Fence::encloses(const std::filesystem::path& path) const {
-  const bool is_shut = lies_within(path, shut);
+  const bool is_shut = !shut.empty() && lies_in(path.native(), shut.native());
   return std::ranges::any_of(folders, [&](const auto& folder) {
-    return lies_within(path, folder) && !(is_shut && lies_within(shut, folder));
+    return lies_in(path.native(), folder.native()) && !(is_shut && lies_in(shut.native(), folder.native()));
   });
 }
 
 bool Fence::holds(const std::filesystem::path& file) const {
   std::error_code missing;
-  return folders.empty() || encloses(canonical(file, missing));
+  return folders.empty() || (encloses(canonical(file, missing)) && !missing);
 }
 
 FencedFile::FencedFile(const Fence& fence, const std::filesystem::path& file)

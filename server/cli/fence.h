@@ -2,12 +2,13 @@
 
 #include <filesystem>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace diecast {
 
-/// Whether `path` is `folder` or below it. Both are canonical; the disk is not asked.
-bool lies_within(const std::filesystem::path& path, const std::filesystem::path& folder);
+/// Whether `path` is `folder` or lies below it. Both are canonical. "/" holds the demo chip's empty path too.
+bool lies_in(std::string_view path, std::string_view folder);
 
 /// Keeps symbolic links from leading out of the served folders.
 struct Fence {

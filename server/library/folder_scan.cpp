@@ -170,7 +170,7 @@ bool FolderScan::pass(const std::stop_token& stop) {
 bool FolderScan::pass_within(const std::vector<std::string>& places, const std::stop_token& stop) {
   const std::vector<fs::path> wanted(places.begin(), places.end());
   return visit(stop, [&](const fs::path& path, const Folder& /*folder*/) {
-    return std::ranges::any_of(wanted, [&](const fs::path& place) { return lies_within(path, place); });
+    return std::ranges::any_of(wanted, [&](const fs::path& place) { return lies_in(path.native(), place.native()); });
   });
 }
 

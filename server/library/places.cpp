@@ -37,7 +37,7 @@ void Places::add_upload_folder(const std::string& typed) {
   if (fs::create_directories(typed, error)) fs::permissions(typed, fs::perms::owner_all, error);
   if (!error) upload_folder = fs::canonical(typed, error);
   if (error) throw InputError(fmt::format("--uploads: {}: {}", displayable(typed), error.message()));
-  const auto is_held = [&](const fs::path& place) { return lies_within(place, upload_folder); };
+  const auto is_held = [&](const fs::path& place) { return lies_in(place.native(), upload_folder); };
   if (std::ranges::any_of(all, is_held) || is_held(fence.shut)) {
     throw InputError(
         fmt::format("--uploads: owners can write to and delete from {}, so it may hold neither the data "
@@ -51,7 +51,9 @@ void Places::add_upload_folder(const std::string& typed) {
 void Places::name_roots() {
   if (!upload_folder.empty()) roots_.emplace_back(upload_folder, "");
   for (const fs::path& folder : fence.folders) {
-    const auto holds_it = [&](const fs::path& other) { return other != folder && lies_within(folder, other); };
+    const auto holds_it = [&](const fs::path& other) {
+      return other != folder && lies_in(folder.native(), other.native());
+    };
     if (folder != upload_folder && std::ranges::none_of(fence.folders, holds_it)) roots_.emplace_back(folder, "");
   }
   for (auto& root : roots_) {
@@ -71,7 +73,7 @@ void Places::name_roots() {
 std::string Places::folder_shown(const std::string& path) const {
   const fs::path folder = path.substr(0, path.rfind('/'));
   for (const auto& [root, shown] : roots_) {
-    if (lies_within(folder, root)) return shown + folder.native().substr(root.native().size());
+    if (lies_in(folder.native(), root.native())) return shown + folder.native().substr(root.native().size());
   }
   return "";
 }

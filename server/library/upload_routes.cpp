@@ -147,7 +147,7 @@ std::vector<std::string> upload_folders_of(const Standing& standing, const std::
   std::vector<std::string> folders;
   for (const auto& [path, role] : standing.roles) {
     const bool is_file = kind_of_name(fs::path(path).filename().native()) != NameKind::kOther;
-    if (role != Role::kOwner || is_file || !lies_within(path, upload_folder)) continue;
+    if (role != Role::kOwner || is_file || !lies_in(path, upload_folder)) continue;
     const fs::path folder = path.substr(upload_folder.size() + 1);
     if (std::ranges::all_of(folder, is_plain_name, [](const fs::path& step) { return step.native(); })) {
       folders.push_back(folder);

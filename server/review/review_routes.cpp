@@ -10,8 +10,8 @@
 #include "server/review/limits.h"
 #include "server/review/reports.h"
 #include "server/review/review_desk.h"
-#include "server/storage/saving.h"
 #include "server/sharing/exports.h"
+#include "server/storage/saving.h"
 
 namespace diecast {
 namespace {
@@ -36,7 +36,8 @@ wire::ReportFile report(Room& room, ReviewDesk& desk, MarkerDesk& markers, const
     caller.progress(fraction);
   };
   wire::ReportFile answer;
-  answer.set_file(export_file(room, caller, "report as " + wire::ReportRequest::Format_Name(request.format()), report_as(request.format(), record, caller.chip(), progress)));
+  answer.set_file(export_file(room, caller, "report as " + wire::ReportRequest::Format_Name(request.format()),
+                              report_as(request.format(), record, caller.chip(), progress)));
   return answer;
 }
 
@@ -91,9 +92,10 @@ std::shared_ptr<ReviewDesk> add_review_routes(Room& room, const std::shared_ptr<
     desk->change(caller, change);
     return wire::ReviewDone();
   });
-  routes.add<wire::ReportRequest>(
-      Role::kViewer, Lane::kLong,
-      [&room, desk, markers](const Caller& caller, const auto& request) { return report(room, *desk, *markers, caller, request); });
+  routes.add<wire::ReportRequest>(Role::kViewer, Lane::kLong,
+                                  [&room, desk, markers](const Caller& caller, const auto& request) {
+                                    return report(room, *desk, *markers, caller, request);
+                                  });
   routes.add<wire::EarlierLayoutsRequest>(
       Role::kOwner, Lane::kStore, [&room](const Caller& caller, const auto&) { return list_earlier(room, caller); });
   routes.add<wire::CarryOverRequest>(Role::kOwner, Lane::kStore,

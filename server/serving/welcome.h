@@ -14,7 +14,8 @@ public:
   /// Before any room opens. Both must outlive this. Throws `InputError`.
   Welcome(Site& site, const ServeOptions& options);
 
-  /// Just before the server starts to answer. Returns what to print on standard output once it does, which for a service is nothing.
+  /// Just before the server starts to answer. Returns what to print on standard output once it does, which for a
+  /// service is nothing.
   std::string open();
 
 private:

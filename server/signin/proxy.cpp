@@ -98,7 +98,8 @@ void Proxy::identify(const HttpRequest& request, Applicant& applicant) const {
     const int64_t now = unix_now_s();
     if (!user.empty() && now - warned_unix_s_ >= 60) {
       warned_unix_s_ = now;
-      spdlog::warn("A request from {} names a user but lacks the proxy's secret, so it is not signed in", request.address);
+      spdlog::warn("A request from {} names a user but lacks the proxy's secret, so it is not signed in",
+                   request.address);
     }
     return;
   }

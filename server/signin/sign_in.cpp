@@ -43,7 +43,8 @@ bool SignInOptions::enabled() const {
 std::vector<Option> sign_in_options(SignInOptions& options) {
   return {
       {"--proxy-secret-file", "FILE",
-       "Take users from an authenticating proxy that sends this secret; or set DIECAST_PROXY_SECRET", &options.secret_file},
+       "Take users from an authenticating proxy that sends this secret; or set DIECAST_PROXY_SECRET",
+       &options.secret_file},
       {"--grant", "RULE",
        "With sign-in: \"ROLE WHO /FOLDER\", where WHO is user:NAME, group:NAME or everyone. May be repeated",
        &options.grants},
@@ -52,7 +53,8 @@ std::vector<Option> sign_in_options(SignInOptions& options) {
       {"--groups-header", "NAME", "In which it lists their groups, between commas, or none", &options.groups_header},
       {"--address-header", "NAME", "Whose last entry is their address, or none", &options.address_header},
       {"--sign-out-url", "URL", "Where the page's Sign out leads, such as /oauth2/sign_out", &options.sign_out_url},
-      {"--recheck", "SECONDS", "Disconnect a signed-in page that has not passed the proxy for this long", &options.recheck_s},
+      {"--recheck", "SECONDS", "Disconnect a signed-in page that has not passed the proxy for this long",
+       &options.recheck_s},
   };
 }
 
@@ -63,8 +65,9 @@ void add_sign_in(Site& site, const SignInOptions& options) {
     if (std::string token = request.header("diecast-token"); !token.empty()) applicant.credential = std::move(token);
     if (proxy) proxy->identify(request, applicant);
   };
-  site.add({"GET", "/api/session",
-            [options](const HttpRequest& /*request*/, const Applicant& applicant) { return describe_session(options, applicant); }});
+  site.add({"GET", "/api/session", [options](const HttpRequest& /*request*/, const Applicant& applicant) {
+              return describe_session(options, applicant);
+            }});
   site.add({"POST", "/api/lease", std::bind_front(renew_lease, std::cref(site))});
 }
 

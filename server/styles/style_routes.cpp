@@ -9,9 +9,9 @@
 #include "renderer/style/lyp.h"
 #include "renderer/style/patterns.h"
 #include "server/room/room.h"
+#include "server/sharing/exports.h"
 #include "server/styles/rows.h"
 #include "server/styles/subject.h"
-#include "server/sharing/exports.h"
 
 namespace diecast {
 namespace {
@@ -58,7 +58,8 @@ wire::FileHandle save_lyp(Room& room, const Caller& caller, const wire::WriteLyp
     row.depth = entry.depth();
   }
   wire::FileHandle answer;
-  answer.set_file(export_file(room, caller, "layer styles", write_lyp(sheet, caller.chip().layout, caller.subject->theme)));
+  answer.set_file(
+      export_file(room, caller, "layer styles", write_lyp(sheet, caller.chip().layout, caller.subject->theme)));
   return answer;
 }
 

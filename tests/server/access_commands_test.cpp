@@ -49,11 +49,13 @@ TEST_F(AccessCommands, AServicePrintsNoLinkAndItsOwnerMakesThemForTheLibraryOrOn
   Process server = serve_library({"--no-link"});
   const Endpoint endpoint = endpoint_in_log(server);
   const std::string link = start({"link"}).link();
-  EXPECT_THAT(fetch(endpoint, {"GET", "/api/layouts", bearer(credential_from(link, endpoint))}).body, HasSubstr("adc.gds"));
+  EXPECT_THAT(fetch(endpoint, {"GET", "/api/layouts", bearer(credential_from(link, endpoint))}).body,
+              HasSubstr("adc.gds"));
   EXPECT_TRUE(refuses({"link", "--role", "viewer"}, "name the file"));
   EXPECT_TRUE(refuses({"link", file_}, "no server"));
   EXPECT_TRUE(refuses({"link", folder / "absent.gds"}, "No such file"));
-  EXPECT_EQ(role_by(output_of({"link", layout, "--role", "reviewer", "--label", "Fab"}), endpoint), wire::ROLE_REVIEWER);
+  EXPECT_EQ(role_by(output_of({"link", layout, "--role", "reviewer", "--label", "Fab"}), endpoint),
+            wire::ROLE_REVIEWER);
   EXPECT_EQ(role_by(output_of({"link", layout}), endpoint), wire::ROLE_OWNER);
 
   const std::string list = output_of({"link", "--list"});
@@ -67,7 +69,8 @@ TEST_F(AccessCommands, AServicePrintsNoLinkAndItsOwnerMakesThemForTheLibraryOrOn
 
 TEST_F(AccessCommands, ALinkForAServerElsewhereTakesItsAddress) {
   EXPECT_TRUE(refuses({"link", "--public-url", "https://chips.test/view"}, "name its folder"));
-  EXPECT_THAT(output_of({"link", folder, "--public-url", "https://chips.test/view"}), StartsWith("Open: https://chips.test/view/#code="));
+  EXPECT_THAT(output_of({"link", folder, "--public-url", "https://chips.test/view"}),
+              StartsWith("Open: https://chips.test/view/#code="));
   const std::string link = output_of({"link", layout, "--public-url", "https://chips.test/view", "--role", "viewer"});
   EXPECT_THAT(link, StartsWith("Open: https://chips.test/view/?layout="));
   Process server = serve_library({});
@@ -91,7 +94,8 @@ TEST_F(AccessCommands, ATokenIsShownOnceAndStoredOnlyAsAHash) {
   EXPECT_EQ(fetch(endpoint, {"GET", "/api/layouts", bearer(token)}).status, 401);
 
   EXPECT_EQ(std::ranges::count(output_of({"audit", "--since", "1h"}), '\n'), 2);
-  EXPECT_THAT(output_of({"audit", "--json", "--deed", "shared"}), AllOf(StartsWith(R"({"time":"2)"), HasSubstr(R"(ci\\x0)")));
+  EXPECT_THAT(output_of({"audit", "--json", "--deed", "shared"}),
+              AllOf(StartsWith(R"({"time":"2)"), HasSubstr(R"(ci\\x0)")));
   EXPECT_EQ(output_of({"audit", "--until", "2020-01-31T14:00Z"}), "");
   EXPECT_EQ(output_of({"audit", "--user", "nobody else"}), "");
   EXPECT_TRUE(refuses({"audit", "--since", "2027-02-30"}, "--since"));
