@@ -25,6 +25,10 @@ void check_library(const ServeOptions& options) {
   refuse(!options.chip.top.empty(), "--top", "choose the cell in the page");
   refuse(!options.markers.empty(), "--markers", "put the file beside its layout");
   refuse(!options.compare.empty(), "--compare", "choose the other layout in the page");
+  // A server that must have a GPU and has none would otherwise look ready, and fail each layout.
+  if (const DeviceChoice choice = parse_device(options.chip.device); choice == DeviceChoice::kGpu) {
+    const Renderer trial(Layout(), Device({.choice = choice}));
+  }
 }
 
 }  // namespace

@@ -47,6 +47,10 @@ TEST_F(Configuring, AFlagThatTheFileSetsCanBeTurnedOff) {
   EXPECT_TRUE(refuses({"--tls=maybe"}, "--tls takes true or false"));
 }
 
+TEST_F(Configuring, ALibraryThatMustHaveAGpuDoesNotStartWithoutOne) {
+  EXPECT_TRUE(refuses(with_file("places = '.'\ndevice = 'gpu'\nencoder = 'none'"), "cannot draw with Vulkan"));
+}
+
 TEST_F(Configuring, AListIsReplacedWholeAndItsPathsStartAtTheFile) {
   const std::string file = "places = ['../chip.gds', 'filed']";
   EXPECT_TRUE(refuses(with_file(file), "etc/filed: there is no such file or folder (places is set in etc/team.toml"));
