@@ -2,7 +2,7 @@ add_subdirectory(style)
 
 find_package(Vulkan REQUIRED COMPONENTS glslc)
 
-foreach(shader bin tile crowded rays)
+foreach(shader bin tile crowded survey trace rays)
   add_custom_command(
     OUTPUT ${shader}.spv.inc
     COMMAND Vulkan::glslc --target-env=vulkan1.2 -Werror -mfmt=c -I ${PROJECT_SOURCE_DIR} -MD -MF ${shader}.spv.d

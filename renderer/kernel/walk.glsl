@@ -70,20 +70,27 @@ bool slab_meets_window(Entry entry, uint child) {
          most.x + most.y >= uintBitsToFloat(columns(entry, kColumnLow, child));
 }
 
+// Pushes a node's child, unless its slab misses the window. Returns true instead if that is a placement to follow.
+bool push_unless_placement(Entry entry, uint child, uint address, uint info) {
+  if ((entry.info & kSlanted) != 0u && !slab_meets_window(entry, child)) return false;
+  if (kind_of(info) >= kPlacement) return true;
+  push(linked(entry, address, info), free_affine());
+  return false;
+}
+
+ivec2 placement_origin(uint address) {
+  return ivec2(int(word(address, kPlacementOrigin)), int(word(address, kPlacementOrigin + 1u)));
+}
+
 // Follows a node's child that `child_shows` passed.
 void enter_child(Entry entry, uint child) {
-  if ((entry.info & kSlanted) != 0u && !slab_meets_window(entry, child)) return;
   uint address = columns(entry, kColumnAddress, child);
   uint info = columns(entry, kColumnInfo, child);
-  if (kind_of(info) < kPlacement) {
-    push(linked(entry, address, info), free_affine());
-    return;
-  }
+  if (!push_unless_placement(entry, child, address, info)) return;
   uint cell = word(address, kPlacementCell);
   entry.addable &= ~word(address, kPlacementShared);
   if (kind_of(info) == kPlacement && (entry.info & kFree) == 0u) {
-    ivec2 origin = ivec2(int(word(address, kPlacementOrigin)), int(word(address, kPlacementOrigin + 1u)));
-    enter_cell(placed_plainly(entry, orientation_of(info), origin), free_affine(), cell);
+    enter_cell(placed_plainly(entry, orientation_of(info), placement_origin(address)), free_affine(), cell);
   } else {
     Affine affine = then(placement_affine(address, info), affine_of(entry));
     enter_cell(placed(entry, affine, cell), affine, cell);

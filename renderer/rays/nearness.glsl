@@ -1,12 +1,5 @@
 // The inner loops of search.glsl. This file and those that follow it work on the types of kernel/rect_types.glsl.
 
-struct Bounds {
-  Float x0;
-  Float y0;
-  Float x1;
-  Float y1;
-};
-
 Float from_anchor(Int position, int low, int high, int anchor) {
   return Float(Int(Uint(clamp(position, low, high)) - uint(anchor)));
 }

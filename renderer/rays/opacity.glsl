@@ -117,13 +117,9 @@ Share share_of(uint source, Float x, Float y, Square square, bool touches) {
   Float area = Float(0.0f);
   bool shapes = false;
   for (Item item = items_of(source); next_item(item);) {
-    Extra extra;
-    if (item.extra != kPlain) {
-      extra = extra_at(item.extra);
-      if (extra.d.w == kPlain) {
-        share.added = share.added + plane_coverage(x, y, square, extra);
-        continue;
-      }
+    if (item.extra != kPlain && extra_at(item.extra).d.w == kPlain) {
+      share.added = share.added + plane_coverage(x, y, square, extra_at(item.extra));
+      continue;
     }
     Float x0 = samples_up_to(item.box.x, square.x, square.per_size);
     Float y0 = samples_up_to(item.box.y, square.y, square.per_size);
@@ -134,7 +130,7 @@ Share share_of(uint source, Float x, Float y, Square square, bool touches) {
                    (lowest_samples(Int(y1 + 0.5f)) ^ lowest_samples(Int(y0 + 0.5f)));
     if (touches) samples = mix(samples, samples | kTouched, own > 0.0f);
     if (item.extra != kPlain) {
-      samples = cut_to_sides(samples, square, extra);
+      samples = cut_to_sides(samples, square, extra_at(item.extra));
       own = sampled_share(samples);
     }
     area = area + own;

@@ -1,4 +1,15 @@
-// Where a thin ray meets the listed shapes. The target supplies `items_of`, `next_item` and `extra_at`.
+// Where a thin ray meets the listed shapes. The target supplies `choose_items`, `items_of`, `next_item`, `extra_at`,
+// and `least_of`, which takes a minimum over the few rays that it works on at a time.
+
+// Narrows the list to what the rays at hand may meet. False if that is nothing.
+bool choose_for(uint slab, Stretch stretch, Bool going) {
+  Bounds box = bounds_of(stretch);
+  Float slack = (abs(box.x0) + abs(box.y0) + abs(box.x1) + abs(box.y1)) * 2e-6f;
+  vec4 near =
+      vec4(least_of(mix(Float(kNever), box.x0 - slack, going)), least_of(mix(Float(kNever), box.y0 - slack, going)),
+           -least_of(mix(Float(kNever), box.x1 - slack, going)), -least_of(mix(Float(kNever), box.y1 - slack, going)));
+  return choose_items(near, max(slab_word(slab, kSlabInputCount), 1u), slab_word(slab, kSlabNeeded));
+}
 
 // A ray is within a shape's outline from `enter` up to, but not at, `leave`.
 struct Passage {

@@ -190,7 +190,7 @@ void add_to(INOUT(Matter) matter, Uint slab, Float weight, Float light) {
 }
 
 void note_foremost(INOUT(Ray) ray, Strike strike, Float weight) {
-  if (rays.sky == 0.0f) return;
+  if (!has_shadows()) return;
   ray.foremost = chosen(ray.foremost, strike, weight > ray.foremost_weight);
   ray.foremost_weight = max(ray.foremost_weight, weight);
 }

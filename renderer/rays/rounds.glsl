@@ -1,5 +1,5 @@
-// Lists what the stretches of a packet may meet. A target works on a few rays at a time.
-// The target's `least_of` takes a minimum over those few, and `over_packet` over all the rest.
+// Lists what the stretches of a packet may meet, as the rays get there. The target's `over_packet` takes minima over
+// all of a packet's rays.
 
 // Everything here is a least value, so the high ends are negated.
 struct Extent {
@@ -11,16 +11,6 @@ struct Extent {
   Float rank_low;
   Float rank_high;
 };
-
-Bounds bounds_of(Stretch stretch) {
-  Float reach = stretch.size * 0.5f;
-  Bounds box;
-  box.x0 = stretch.x + min(stretch.run_x, Float(0.0f)) - reach;
-  box.y0 = stretch.y + min(stretch.run_y, Float(0.0f)) - reach;
-  box.x1 = -(stretch.x + max(stretch.run_x, Float(0.0f)) + reach);
-  box.y1 = -(stretch.y + max(stretch.run_y, Float(0.0f)) + reach);
-  return box;
-}
 
 Float least_if(Float least, Float value, Bool condition) {
   return mix(least, min(least, value), condition);
@@ -64,56 +54,49 @@ PacketExtent packet_extent(Extent extent) {
   return over_packet(packet);
 }
 
-Search search_over(PacketExtent extent, vec2 across, bool clipped) {
-  vec4 box = vec4(extent.box.x, extent.box.y, -extent.box.z, -extent.box.w);
-  vec4 far = abs(box);
-  Search sought;
-  sought.slack = max(max(far.x, far.y), max(far.z, far.w)) * 1e-6f;
-  box += vec4(-1.0f, -1.0f, 1.0f, 1.0f) * (4.0f * sought.slack + 1.0f);
-  if (clipped) {
-    box = vec4(max(box.x, rays.low.x), max(box.y, rays.low.y), min(box.z, rays.high.x), min(box.w, rays.high.y));
-  }
-  vec2 middle = vec2(box.x + box.z, box.y + box.w) * 0.5f;
-  middle += across * ((extent.strip_low - extent.strip_high) * 0.5f - dot(across, middle));
-  sought.offset = vec2(floor(middle.x), floor(middle.y));
-  sought.box = box - vec4(sought.offset, sought.offset);
-  sought.strip = across / (-(extent.strip_low + extent.strip_high) * 0.5f + 4.0f * sought.slack + 2.0f);
-  sought.texel_dbu = 0.0f;
-  sought.buckets = sought.layer_count = sought.layers = 0u;
-  sought.holder = uvec2(0u);
-  return sought;
-}
-
-const uint kListed = 0u;
-const uint kNothing = 1u;
-const uint kTooMuch = 2u;
-
 // Lists each input of a slab. Thin rays get geometry alone, unless that takes more than `most_entries`.
 APART uint list_slab(uint slab, PacketExtent packet, Search sought, uint most_entries) {
-  if (sought.box.x > sought.box.z || sought.box.y > sought.box.w) return kNothing;
+  if (is_nowhere(sought)) return kNothing;
   uint inputs = slab_word(slab, kSlabInputCount);
   start_list();
   if (inputs == 0u) list_only(rays.die);
   bool wide = packet.softness >= 1.0f;
-  sought.texel_dbu = wide ? packet.size * rays.texel_limit : 0.0f;
   for (uint source = 0u; source < inputs; ++source) {
-    uint at = slab_word(slab, kSlabInputs) + kInputWords * source;
-    sought.buckets = table(at);
-    sought.layer_count = table(at + 1u);
-    sought.layers = table(at + 2u);
-    sought.holder = uvec2(table(at + 3u), table(at + 4u));
-    if (!list_input(source, sought, wide ? 0xffffffffu : most_entries)) return kTooMuch;
-    if (((slab_word(slab, kSlabNeeded) >> source) & 1u) != 0u && is_empty(source)) return kNothing;
+    if (!list_input(source, for_input(sought, slab, source), wide ? 0xffffffffu : most_entries)) return kTooMuch;
+    if (is_needed(slab, source) && is_empty(source)) return kNothing;
   }
   return kListed;
 }
 
-// Narrows the list to what the rays at hand may meet. False if that is nothing.
-bool choose_for(uint slab, Stretch stretch, Bool going) {
-  Bounds box = bounds_of(stretch);
-  Float slack = (abs(box.x0) + abs(box.y0) + abs(box.x1) + abs(box.y1)) * 2e-6f;
-  vec4 near =
-      vec4(least_of(mix(Float(kNever), box.x0 - slack, going)), least_of(mix(Float(kNever), box.y0 - slack, going)),
-           -least_of(mix(Float(kNever), box.x1 - slack, going)), -least_of(mix(Float(kNever), box.y1 - slack, going)));
-  return choose_items(near, max(slab_word(slab, kSlabInputCount), 1u), slab_word(slab, kSlabNeeded));
+// In rounds, each for the waiting stretches of least rank. `across` is square to the way that they run.
+APART void cross_slab(uint slab, uint pass, vec2 across) {
+  float detail = slab_float(slab, kSlabDetail);
+  float rank_limit = kAnyRank;
+  for (bool starting = true;; starting = false) {
+    Extent extent = no_extent();
+    EACH_RAY {
+      if (pass < kToSky) {
+        if (starting) enter_slab(ray, slab, pass == kFalling);
+        plan_stretch(ray, slab, detail);
+      } else if (starting) {
+        plan_cone(ray, slab, pass == kToSun);
+      }
+      widen(extent, ray.stretch, across, rank_limit);
+    }
+    PacketExtent packet = packet_extent(extent);
+    if (packet.rank_low == kNever) return;
+    float alike = packet.rank_low * (pass < kToSky ? kAlike : 4.0f);
+    if (-packet.rank_high > alike) {
+      rank_limit = alike;
+      continue;
+    }
+    uint found = list_slab(slab, packet, search_over(packet, across, pass >= kToSky),
+                           rays.blur > 0.0f && detail > 1.0f ? kMostThinEntries : 0xffffffffu);
+    if (found == kTooMuch) {
+      detail *= 0.125f;
+    } else {
+      EACH_RAY cross_stretch(ray, slab, pass, rank_limit, found == kListed);
+    }
+    rank_limit = kAnyRank;
+  }
 }

@@ -133,13 +133,9 @@ APART void search_free_placement(Entry entry, uint address, uint info) {
 
 // Follows a node's child that `child_is_near` passed.
 void search_child(Entry entry, uint child) {
-  if ((entry.info & kSlanted) != 0u && !slab_meets_window(entry, child)) return;
   uint address = columns(entry, kColumnAddress, child);
   uint info = columns(entry, kColumnInfo, child);
-  if (kind_of(info) < kPlacement) {
-    push(linked(entry, address, info), free_affine());
-    return;
-  }
+  if (!push_unless_placement(entry, child, address, info)) return;
   entry.addable &= ~word(address, kPlacementShared);
   if (kind_of(info) != kPlacement || (entry.info & kFree) != 0u) {
     search_free_placement(entry, address, info);
@@ -148,8 +144,8 @@ void search_child(Entry entry, uint child) {
   uint orientation = orientation_of(info);
   uvec2 strip = entry.clip ^ uvec2((orientation & kNegateU) << 30u, (orientation & kNegateV) << 29u);
   entry.clip = (orientation & kSwap) != 0u ? uvec2(strip.y, strip.x) : strip;
-  ivec2 origin = ivec2(int(word(address, kPlacementOrigin)), int(word(address, kPlacementOrigin + 1u)));
-  search_cell(placed_plainly(entry, orientation, origin), free_affine(), word(address, kPlacementCell));
+  search_cell(placed_plainly(entry, orientation, placement_origin(address)), free_affine(),
+              word(address, kPlacementCell));
 }
 
 // Lists a trapezoid, or a rectangle of a free entry.

@@ -1,8 +1,5 @@
 // Takes one ray through one slab, a stretch at a time.
 
-// A ray goes over from prisms to coverage while its footprint grows from this share of a slab's detail to all of it.
-const float kSoftFrom = 0.55f;
-
 void enter_slab(INOUT(Ray) ray, uint slab, bool falling) {
   Float near = (slab_float(slab, falling ? kSlabTop : kSlabBottom) - ray.z) * ray.per_z;
   ray.exit = (slab_float(slab, falling ? kSlabBottom : kSlabTop) - ray.z) * ray.per_z;
@@ -23,12 +20,7 @@ void plan_stretch(INOUT(Ray) ray, uint slab, float detail) {
   if (!in_any_lane(waiting)) return;
   Float from = mix(Float(0.0f), ray.reached, waiting);
   Float behind = ray.reached - ray.entry.t;
-  Float width = max(width_at(ray, from), behind * (1.0f / 2048.0f));
-  // At a slant a ray covers a long patch of a slab's top. A thick slab shows its walls instead, which need no blur.
-  Float thin = saturated(width * (2.0f / (slab_float(slab, kSlabTop) - slab_float(slab, kSlabBottom))));
-  Float size = width * rays.blur * lerp(min(ray.slant, Float(1.3f)), ray.slant, thin);
-  Float shapes = size * (1.0f / slab_float(slab, kSlabTypical));
-  size = size * (saturated(min(shapes * 0.25f - 0.75f, 2.0f - shapes * 0.05f)) * rays.haste + 1.0f);
+  Float size = footprint_of(ray, slab, max(width_at(ray, from), behind * kLeastSpread));
   Float longest = max(size * 24.0f, Float(32.0f * detail)) * ray.per_level + behind * 0.5f;
   ray.span = mix(Float(0.0f), min(end - from, max(longest, abs(from) * 1e-3f)), waiting);
   ray.stretch.x = ray.dx * from + ray.x;
@@ -38,8 +30,8 @@ void plan_stretch(INOUT(Ray) ray, uint slab, float detail) {
   ray.stretch.run = ray.level * ray.span;
   ray.stretch.size = mix(Float(1.0f), max(size, Float(1e-15f)), waiting);
   ray.stretch.per_size = 1.0f / ray.stretch.size;
-  ray.stretch.softness = saturated(size * (1.0f / (detail * (1.0f - kSoftFrom))) - kSoftFrom / (1.0f - kSoftFrom));
-  ray.stretch.rank = mix(Float(kNever), max(size, Float(detail * 0.5f)), waiting);
+  ray.stretch.softness = softness_of(size, detail);
+  ray.stretch.rank = mix(Float(kNever), rank_for(size, detail), waiting);
 }
 
 // `share` is the part of the ray that meets prisms. Returns the rays that need no more of this slab.

@@ -132,6 +132,7 @@ private:
 
   static bool afford(uint /*turns*/) { return true; }
   static bool may_go_on() { return true; }
+  [[nodiscard]] bool has_shadows() const { return rays.sky != 0; }
   [[nodiscard]] uint table(uint index) const { return searcher_.table(index); }
 
   [[nodiscard]] Uint table_gathered(Uint index) const {
@@ -275,14 +276,15 @@ private:
   [[nodiscard]] const Extra& extra_at(uint index) const { return searcher_.items.extras[index]; }
 
   // clang-format off
-#include "renderer/rays/nearness.glsl"
 #include "renderer/rays/ray.glsl"
+#include "renderer/rays/footprints.glsl"
+#include "renderer/rays/nearness.glsl"
 #include "renderer/rays/prisms.glsl"
-#include "renderer/rays/rounds.glsl"
 #include "renderer/rays/opacity.glsl"
 #include "renderer/rays/stretches.glsl"
 #include "renderer/rays/shadows.glsl"
 #include "renderer/rays/trace.glsl"
+#include "renderer/rays/rounds.glsl"
 #include "renderer/rays/shade.glsl"
   // clang-format on
 

@@ -109,6 +109,11 @@ struct PacketExtent {
   float rank_high;
 };
 
+// What the walks for one slab come to.
+const uint kListed = 0u;
+const uint kNothing = 1u;
+const uint kTooMuch = 2u;
+
 // A walk for thin rays that takes more entries than this has met shapes far finer than their layer's. It is dropped,
 // and the slab's detail taken to be finer.
 const uint kMostThinEntries = 1024u;

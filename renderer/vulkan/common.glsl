@@ -43,6 +43,11 @@ layout(push_constant) uniform Constants { Dispatch dispatch; };
 #define the_job JobWords(dispatch.job).job
 #define the_status JobBuffer(dispatch.job).job.status
 
+void meet() {
+  controlBarrier(gl_ScopeWorkgroup, gl_ScopeWorkgroup, gl_StorageSemanticsBuffer | gl_StorageSemanticsShared,
+                 gl_SemanticsAcquireRelease);
+}
+
 uint word(uint address, uint index) {
   uint at = address + index;
   if (kOneBuffer) return Words(dispatch.scene).at[at];
@@ -89,9 +94,9 @@ Bin bin_of(uint number, int side_px) {
              region.canvas_px + corner);
 }
 
-Address list_address(uint bin_in_pass) {
+Address list_address(uint offset_bytes) {
   uint carry;
-  uint low = uaddCarry(dispatch.lists.x, bin_in_pass * kListBytes, carry);
+  uint low = uaddCarry(dispatch.lists.x, offset_bytes, carry);
   return uvec2(low, dispatch.lists.y + carry);
 }
 

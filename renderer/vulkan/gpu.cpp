@@ -20,6 +20,12 @@ constexpr uint32_t kTileSpirv[] =
 constexpr uint32_t kCrowdedSpirv[] =
 #include "renderer/crowded.spv.inc"
     ;
+constexpr uint32_t kSurveySpirv[] =
+#include "renderer/survey.spv.inc"
+    ;
+constexpr uint32_t kTraceSpirv[] =
+#include "renderer/trace.spv.inc"
+    ;
 constexpr uint32_t kRaysSpirv[] =
 #include "renderer/rays.spv.inc"
     ;
@@ -63,7 +69,13 @@ Gpu::Gpu(const Device::Options& options) : submissions_left_(options.lose_after_
   choose_device(options.choice);
   measure_device(options);
   create_device();
-  static_cast<void>(pipelines(true));
+  for (const bool one_buffer : {false, true}) {
+    for (uint8_t shader = 0; shader < kShaderCount; ++shader) {
+      pipelines_[one_buffer ? 1 : 0][shader] =
+          std::async(std::launch::deferred, &Gpu::compile_if_possible, this, static_cast<Shader>(shader), one_buffer);
+    }
+  }
+  compile_flat(true);
 }
 
 void Gpu::create_instance(bool validate) {
@@ -181,10 +193,13 @@ void Gpu::create_device() {
 }
 
 vk::raii::Pipeline Gpu::compile(Shader shader, bool one_buffer) const {
-  const std::array<std::span<const uint32_t>, 4> codes = {kBinSpirv, kTileSpirv, kCrowdedSpirv, kRaysSpirv};
-  const std::array<uint32_t, 4> steps = {shape_.bin_steps, shape_.steps, shape_.steps, shape_.packet_turns};
+  const std::array<std::span<const uint32_t>, kShaderCount> codes = {kBinSpirv,    kTileSpirv,  kCrowdedSpirv,
+                                                                     kSurveySpirv, kTraceSpirv, kRaysSpirv};
+  const uint32_t steps = shader == kBinShader     ? shape_.bin_steps
+                         : shader < kSurveyShader ? shape_.steps
+                                                  : shape_.packet_turns;
   // By constant_id: see common.glsl.
-  const std::array<uint32_t, 2> values = {one_buffer ? 1U : 0U, steps[shader]};
+  const std::array<uint32_t, 2> values = {one_buffer ? 1U : 0U, steps};
   std::array<vk::SpecializationMapEntry, values.size()> entries;
   for (uint32_t id = 0; id < entries.size(); ++id) {
     entries[id] = vk::SpecializationMapEntry{.constantID = id, .offset = 4 * id, .size = 4};
@@ -202,30 +217,35 @@ vk::raii::Pipeline Gpu::compile(Shader shader, bool one_buffer) const {
                                                  .layout = *layout_});
 }
 
-const Pipelines& Gpu::pipelines(bool one_buffer) {
-  const std::scoped_lock lock(pipeline_mutex_);
-  Pipelines& pipelines = pipelines_[one_buffer ? 1 : 0];
-  if (!pipelines.empty()) return pipelines;
-  for (const Shader shader : {kBinShader, kTileShader, kCrowdedShader}) {
-    pipelines.emplace_back(std::async(std::launch::async, &Gpu::compile, this, shader, one_buffer));
+vk::raii::Pipeline Gpu::compile_if_possible(Shader shader, bool one_buffer) const {
+  if (shader < kSurveyShader) return compile(shader, one_buffer);
+  try {
+    if (casts_rays_) return compile(shader, one_buffer);
+  } catch (const vk::SystemError& error) {
+    spdlog::warn("3D is drawn on the CPU, because the GPU's driver cannot compile it: {}", error.what());
   }
-  return pipelines;
+  return nullptr;
 }
 
-const std::shared_future<vk::raii::Pipeline>& Gpu::ray_pipeline(bool one_buffer) {
-  const std::scoped_lock lock(pipeline_mutex_);
-  std::shared_future<vk::raii::Pipeline>& pipeline = ray_pipelines_[one_buffer ? 1 : 0];
-  if (!pipeline.valid() && casts_rays_) {
-    pipeline = std::async(std::launch::async, [this, one_buffer]() -> vk::raii::Pipeline {
-      try {
-        return compile(kRayShader, one_buffer);
-      } catch (const vk::SystemError& error) {
-        spdlog::warn("3D is drawn on the CPU, because the GPU's driver cannot compile it: {}", error.what());
-        return nullptr;
+void Gpu::compile_flat(bool one_buffer) {
+  const size_t set = one_buffer ? 1 : 0;
+  std::call_once(compiling_[set], [&] {
+    for (const Shader shader : {kBinShader, kTileShader, kCrowdedShader}) {
+      flat_compilers_[set].emplace_back([pipeline = pipelines_[set][shader]] { pipeline.wait(); });
+    }
+  });
+}
+
+void Gpu::compile_the_rest(bool one_buffer_first) {
+  std::call_once(compiling_.back(), [&] {
+    rest_compiler_ = std::jthread([this, one_buffer_first](const std::stop_token& stop) {
+      for (const bool one_buffer : {one_buffer_first, !one_buffer_first}) {
+        for (const auto& pipeline : pipelines(one_buffer)) {
+          if (!stop.stop_requested()) pipeline.wait();
+        }
       }
     });
-  }
-  return pipeline;
+  });
 }
 
 Buffer Gpu::allocate(uint64_t bytes, Memory memory) const {

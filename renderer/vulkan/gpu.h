@@ -3,6 +3,7 @@
 #include <deque>
 #include <future>
 #include <mutex>
+#include <thread>
 
 #define VULKAN_HPP_NO_CONSTRUCTORS
 #define VULKAN_HPP_NO_SETTERS
@@ -33,9 +34,18 @@ struct KernelShape {
   uint32_t packet_turns = 0;  ///< A packet of rays whose loops take more is crowded.
 };
 
-enum Shader : uint8_t { kBinShader, kTileShader, kCrowdedShader, kRayShader };
-/// Those of 2D, by `Shader`. Without the driver's cache each takes a good part of a second to compile.
-using Pipelines = std::vector<std::shared_future<vk::raii::Pipeline>>;
+enum Shader : uint8_t {
+  kBinShader,
+  kTileShader,
+  kCrowdedShader,
+  kSurveyShader,
+  kTraceShader,
+  kRayShader,
+  kShaderCount
+};
+/// By `Shader`. Each is compiled by the first thread that waits for it, which takes up to seconds without the driver's
+/// cache. Those of 3D are null if the device lacks the subgroups that they need, or cannot compile them.
+using Pipelines = std::array<std::shared_future<vk::raii::Pipeline>, kShaderCount>;
 
 /// An open device with the kernel compiled for it. Thread-safe. Failures throw `vk::SystemError`.
 class Gpu {
@@ -63,10 +73,11 @@ public:
   /// Makes transfers and shader work before it visible to those after it.
   static void barrier(const vk::raii::CommandBuffer& commands);
 
-  /// Starts compiling them on first use.
-  [[nodiscard]] const Pipelines& pipelines(bool one_buffer);
-  /// The same. Not valid if the device lacks the subgroups that it needs, and null if it does not compile.
-  [[nodiscard]] const std::shared_future<vk::raii::Pipeline>& ray_pipeline(bool one_buffer);
+  [[nodiscard]] const Pipelines& pipelines(bool one_buffer) const { return pipelines_[one_buffer ? 1 : 0]; }
+  /// Starts compiling those of 2D side by side, unless that has been done.
+  void compile_flat(bool one_buffer);
+  /// Starts compiling all others, one by one so as to take little memory. Only the first call counts.
+  void compile_the_rest(bool one_buffer_first);
   [[nodiscard]] bool is_software() const { return software_; }
   [[nodiscard]] vk::PipelineLayout pipeline_layout() const { return *layout_; }
   [[nodiscard]] const KernelShape& shape() const { return shape_; }
@@ -81,6 +92,7 @@ private:
   void create_device();
   void measure_device(const Device::Options& options);
   void check_validation();
+  [[nodiscard]] vk::raii::Pipeline compile_if_possible(Shader shader, bool one_buffer) const;
   [[nodiscard]] vk::raii::Pipeline compile(Shader shader, bool one_buffer) const;
 
   std::mutex mutex_;
@@ -103,10 +115,11 @@ private:
   uint64_t max_buffer_bytes_ = 0;
   uint64_t max_scene_bytes_ = 0;
   uint64_t memory_bytes_ = 0;
-  std::mutex pipeline_mutex_;
-  // Last, since their threads use the rest.
   std::array<Pipelines, 2> pipelines_;
-  std::array<std::shared_future<vk::raii::Pipeline>, 2> ray_pipelines_;
+  std::array<std::once_flag, 3> compiling_;
+  // Last, since they use the rest.
+  std::array<std::vector<std::jthread>, 2> flat_compilers_;
+  std::jthread rest_compiler_;
 };
 
 /// Runs `work`, and turns what Vulkan reports into a `DeviceError`.

@@ -69,6 +69,7 @@ GpuScene::GpuScene(std::shared_ptr<Gpu> gpu, const Scene& scene)
   // Allocating these stalls the device for several frames, so a second viewer finds them ready.
   const std::array lists = {borrow_lists(), borrow_lists()};
   const std::array lanes = {borrow_lane(), borrow_lane()};
+  gpu_->compile_flat(in_one_buffer({}));
   for (const Shader shader : {kBinShader, kTileShader}) pipelines({})[shader].get();
 }
 

@@ -22,7 +22,7 @@ shared uint extra_count;
 shared uint ends[kMostInputs + 1u];  // Of each input's items, after a zero.
 shared uint overflowed;
 
-#define spilled Items(list_address(gl_WorkGroupID.x))
+#define spilled Items(list_address(gl_WorkGroupID.x* kListBytes))
 
 void list_item(vec4 box, uint extra) {
   uint index = atomicAdd(listed, 1u);
@@ -79,47 +79,11 @@ vec4 box_at(uint index) {
   return spilled.boxes[index];
 }
 
-vec4 subgroup_box;
-
-bool choose_items(vec4 box, uint inputs, uint needed) {
-  subgroup_box = box;
-  return !stopped;
+uint number_at(uint index) {
+  if (index < kSharedItems) return item_numbers[index];
+  return spilled.numbers[index];
 }
 
-struct Item {
-  vec4 box;
-  uint extra;
-  uint next;
-  uint end;
-  uvec4 pending;  // Of the items before `next` that were tested last, those that are near and not yet handed out.
-};
-
-Item items_of(uint source) {
-  return Item(vec4(0.0), 0u, ends[source], ends[source + 1u], uvec4(0u));
-}
-
-// A thread tests an item, and all then take those that passed.
-bool next_item(inout Item item) {
-  uint width = subgroupBallotBitCount(subgroupBallot(true));
-  while (item.pending == uvec4(0u) && item.next < item.end && afford(1u)) {
-    uint index = item.next + gl_SubgroupInvocationID;
-    bool near = index < item.end;
-    if (near) {
-      vec4 box = box_at(index);
-      near = all(lessThanEqual(vec4(box.xy, subgroup_box.xy), vec4(subgroup_box.zw, box.zw)));
-    }
-    item.pending = subgroupBallot(near);
-    item.next += width;
-  }
-  if (!afford(3u) || item.pending == uvec4(0u)) return false;
-  uint lane = subgroupBallotFindLSB(item.pending);
-  item.pending &= ~mix(uvec4(0u), uvec4(1u << (lane & 31u)), equal(uvec4(lane >> 5u), uvec4(0u, 1u, 2u, 3u)));
-  uint index = item.next - width + lane;
-  item.box = box_at(index);
-  if (index < kSharedItems) {
-    item.extra = item_numbers[index];
-  } else {
-    item.extra = spilled.numbers[index];
-  }
-  return true;
+uint end_of(uint sources) {
+  return ends[sources];
 }

@@ -4,7 +4,9 @@
 // tile; tile.comp draws those lists. A bin that outgrows its lists is left to crowded.comp, which walks the scene for
 // each of its tiles and draws as it goes, so it needs no lists and drops nothing.
 //
-// A 3D frame takes rays.comp alone. Its bins are packets of rays, and the crowded ones are left to the C++ build.
+// The bins of a 3D frame are packets of rays. With one ray a pixel it goes the same way: survey.comp lists each slab of
+// each packet, and trace.comp draws those lists. What outgrows them, and all of a finer frame, is left to rays.comp,
+// which walks the scene as its rays go. Packets that are crowded even so are left to the C++ build.
 
 const int kTilePx = 8;
 const int kBinPx = 32;
@@ -26,6 +28,7 @@ struct JobStatus {
   uint finished_tiles;
   uint nodes;
   uint primitives;
+  uint unsurveyed;  // The packets of this pass that trace.comp has left to rays.comp.
 };
 
 // The frame's table follows the job, and the numbers of the crowded bins follow that.
@@ -34,9 +37,9 @@ struct Job {
   uint format;
   uint stride_bytes;
   uint plane_bytes;
-  JobRegion regions[kRegionsPerJob];
   uint table_words;
-  uint unused[3];
+  uint unused[2];
+  JobRegion regions[kRegionsPerJob];
 };
 
 // Push constants: exactly the 128 bytes that every device has.
@@ -51,12 +54,15 @@ struct Dispatch {
   Address affines;
   uint stack_capacity;
   uint first_bin;  // Of this pass.
-  uint resume;     // Whether crowded.comp carries on from `saved`.
-  uint end_bin;    // Of this dispatch of rays.comp.
+  uint resume;     // Whether crowded.comp carries on from `saved`, or rays.comp from trace.comp.
+  uint end_bin;    // Of this pass, in 3D.
 };
 
 const uint kMapShift = 18u;
 const uint kListBytes = 432u * 1024u;
+const uint kSurveyBytes = 5120u;
+const uint kSurveysPerWorkgroup = 4u;
+const uint kPacketQuarters = 4u;  // The workgroups of trace.comp for one packet.
 const uint kSavedBytes = 20u * 1024u;
 
 // A walk pops several entries a step while its stack is lower than this, and one after that, for which the scene

@@ -66,5 +66,5 @@ layout(buffer_reference, std430, buffer_reference_align = 16) LIST_ACCESS buffer
 // clang-format on
 
 Lists lists_of(uint bin_in_pass) {
-  return Lists(list_address(bin_in_pass));
+  return Lists(list_address(bin_in_pass * kListBytes));
 }

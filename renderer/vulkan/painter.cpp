@@ -15,6 +15,10 @@ bool is_ready(const std::shared_future<vk::raii::Pipeline>& pipeline) {
   return pipeline.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
 }
 
+uint32_t slab_count(const FrameData& data) {
+  return data.table[offsetof(RayFrame, slab_count) / sizeof(uint32_t)];
+}
+
 class GpuPainter final : public Painter {
 public:
   GpuPainter(std::shared_ptr<GpuScene> scene, const Surface& surface)
@@ -29,10 +33,11 @@ public:
   Work paint(const FrameData& data, std::span<const Region> regions) override {
     return reporting_device_errors([&] {
       // Not while holding what other viewers need.
+      pipelines_ = &scene_->pipelines(data);
       if (data.rays) {
-        ray_pipeline_ = await_ray_pipeline(data);
+        casts_rays_ = await_ray_pipelines(data);
       } else {
-        pipelines_ = &scene_->pipelines(data);
+        gpu_.compile_flat(scene_->in_one_buffer(data));
         (*pipelines_)[kTileShader].wait();
         (*pipelines_)[kBinShader].wait();
       }
@@ -48,10 +53,8 @@ public:
         work.handed_over += data.rays ? status.crowded_bins : 0;
         regions = regions.subspan(count);
       }
-      // They are then ready by the time that anybody turns to 3D, and no first frame waits for them.
-      for (const bool one_buffer : {true, false}) {
-        if (!gpu_.is_software()) static_cast<void>(gpu_.ray_pipeline(one_buffer));
-      }
+      // They are then ready by the time that anybody hides a cell or turns to 3D, and no first frame waits for them.
+      if (!gpu_.is_software()) gpu_.compile_the_rest(scene_->in_one_buffer({}));
       return work;
     });
   }
@@ -92,17 +95,28 @@ private:
     return copies;
   }
 
-  /// Null if the C++ build must draw: for good, or for a quick frame while the pipeline is being compiled.
-  [[nodiscard]] vk::Pipeline await_ray_pipeline(const FrameData& data) const {
-    const std::shared_future<vk::raii::Pipeline>& pipeline = gpu_.ray_pipeline(scene_->in_one_buffer(data));
-    const bool quick = !gpu_.is_software() && cpu::packet_px(data) == kPacketSide;
-    return !pipeline.valid() || (quick && !is_ready(pipeline)) ? vk::Pipeline() : *pipeline.get();
+  /// False if the C++ build must draw: for good, or for a quick frame while the pipelines are being compiled.
+  [[nodiscard]] bool await_ray_pipelines(const FrameData& data) const {
+    const bool waits = gpu_.is_software() || cpu::packet_px(data) != kPacketSide;
+    const auto usable = [&](Shader shader) {
+      const auto& pipeline = (*pipelines_)[shader];
+      return (waits || is_ready(pipeline)) && *pipeline.get();
+    };
+    return usable(kRayShader) && (surveyed_per_pass(data) == 0 || (usable(kSurveyShader) && usable(kTraceShader)));
+  }
+
+  /// The packets whose surveys fit in the lists. 0 if the frame is not to be surveyed.
+  [[nodiscard]] uint32_t surveyed_per_pass(const FrameData& data) const {
+    // Rays stop long before the end of a deeper stack, so most of its surveys would go unread.
+    constexpr uint32_t kMostSlabs = 128;
+    const uint32_t slabs = slab_count(data);
+    if (cpu::packet_px(data) != kPacketSide || slabs == 0 || slabs > kMostSlabs) return 0;
+    return scene_->bins_per_pass() * (kListBytes / kSurveyBytes) / slabs;
   }
 
   void launch(const vk::raii::CommandBuffer& commands, Shader shader, const Dispatch& dispatch, uint32_t across,
               uint32_t down = 1) const {
-    commands.bindPipeline(vk::PipelineBindPoint::eCompute,
-                          shader == kRayShader ? ray_pipeline_ : *(*pipelines_)[shader].get());
+    commands.bindPipeline(vk::PipelineBindPoint::eCompute, *(*pipelines_)[shader].get());
     commands.pushConstants<Dispatch>(gpu_.pipeline_layout(), vk::ShaderStageFlagBits::eCompute, 0, dispatch);
     commands.dispatch(across, down, 1);
   }
@@ -114,6 +128,25 @@ private:
       launch(commands, kBinShader, dispatch, bins);
       Gpu::barrier(commands);
       launch(commands, kTileShader, dispatch, kBinTiles, bins);
+    }
+  }
+
+  void record_rays(const vk::raii::CommandBuffer& commands, Dispatch dispatch, const FrameData& data) const {
+    const uint32_t end = dispatch.end_bin;
+    const uint32_t surveyed = surveyed_per_pass(data);
+    dispatch.resume = surveyed != 0 ? 1 : 0;
+    for (; dispatch.first_bin < end; dispatch.first_bin = dispatch.end_bin) {
+      if (surveyed != 0) dispatch.end_bin = std::min(dispatch.first_bin + surveyed, end);
+      const uint32_t packets = dispatch.end_bin - dispatch.first_bin;
+      Gpu::barrier(commands);
+      if (surveyed != 0) {
+        commands.fillBuffer(*device_job_.buffer, offsetof(JobStatus, unsurveyed), sizeof(uint32_t), 0);
+        launch(commands, kSurveyShader, dispatch, (packets - 1) / kSurveysPerWorkgroup + 1, slab_count(data));
+        Gpu::barrier(commands);
+        launch(commands, kTraceShader, dispatch, kPacketQuarters, packets);
+        Gpu::barrier(commands);
+      }
+      launch(commands, kRayShader, dispatch, std::min(scene_->bins_per_pass(), packets));
     }
   }
 
@@ -184,9 +217,9 @@ private:
     const Job job = describe_job(data, regions);
     const uint32_t count = job.regions[regions.size() - 1].end_bin;
     if (count == 0) return {};
-    write_job(job, data, count);
+    write_job(job, data, 2 * count);  // The crowded packets, and the unsurveyed ones.
     const std::vector<vk::BufferCopy> rows = rows_of(regions);
-    const uint32_t batch = ray_pipeline_ ? scene_->bins_per_pass() * gpu_.shape().packets_per_workgroup : count;
+    const uint32_t batch = casts_rays_ ? scene_->bins_per_pass() * gpu_.shape().packets_per_workgroup : count;
     JobStatus status{};
     for (uint32_t first = 0; first < count; first += batch) {
       const std::shared_ptr<Lists> lists = scene_->borrow_lists();
@@ -196,15 +229,14 @@ private:
       status =
           submit(lane, dispatch.end_bin == count ? rows : std::vector<vk::BufferCopy>(), [&](const auto& commands) {
             if (first == 0) send_job(commands);
-            Gpu::barrier(commands);
-            if (ray_pipeline_) launch(commands, kRayShader, dispatch, std::min(scene_->bins_per_pass(), count - first));
+            if (casts_rays_) record_rays(commands, dispatch, data);
           });
     }
-    if (!ray_pipeline_) status.crowded_bins = count;
+    if (!casts_rays_) status.crowded_bins = count;
     if (status.crowded_bins == 0) return status;
 
     const std::span packets(reinterpret_cast<uint32_t*>(host_job_.mapped + sent_bytes_), status.crowded_bins);
-    if (ray_pipeline_) {
+    if (casts_rays_) {
       lane.stream.run([&](const vk::raii::CommandBuffer& commands) {
         commands.copyBuffer(*device_job_.buffer, *host_job_.buffer,
                             vk::BufferCopy{sent_bytes_, sent_bytes_, packets.size_bytes()});
@@ -242,7 +274,7 @@ private:
   Buffer host_job_;
   // For the frame in hand.
   const Pipelines* pipelines_ = nullptr;
-  vk::Pipeline ray_pipeline_;
+  bool casts_rays_ = false;
   uint64_t sent_bytes_ = 0;
 
   bool cleared_ = false;

@@ -3,55 +3,36 @@
 #extension GL_KHR_shader_subgroup_arithmetic : require
 #extension GL_KHR_shader_subgroup_ballot : require
 #extension GL_KHR_shader_subgroup_vote : require
-// A workgroup draws packets of the 3D kernel, a thread to a ray. It walks the scene together, so no ray has a stack;
-// each subgroup then picks from the list what its own rays may meet. Reads the scene and the job; writes pixels, or
-// adds the packet to those that the C++ build must draw, if it outgrows its list, its stack or `kSteps` turns of loops.
+// A workgroup draws packets that were not surveyed, a thread to a ray. It walks the scene together, so no ray has a
+// stack; each subgroup then picks from the list what its own rays may meet. Reads the scene and the job; writes pixels,
+// or adds the packet to those that the C++ build must draw, if it outgrows its list, its stack or `kSteps` turns of
+// loops.
 
 #define kThreads 256u
 #define kSharedStack 64u
-#define APART
-#define EACH_RAY
+#define LANES_TOGETHER
 // clang-format off
 #include "renderer/vulkan/common.glsl"
+#include "renderer/vulkan/ray_common.glsl"
 #include "renderer/vulkan/stack.glsl"
-#include "renderer/rays/types.glsl"
-
-layout(buffer_reference, std430, buffer_reference_align = 16) readonly buffer RayJob { Job job; RayFrame at; };
 // clang-format on
-
-#define rays RayJob(dispatch.job).at
-#define least_of subgroupMin
-#define table_gathered table
-#undef in_any_lane
-#define in_any_lane subgroupAny
 
 shared Search search;
 shared Rgb colors[kPacketRays];
 
-uint spent;    // Outside a step of the walk, the same in a whole subgroup.
 bool stopped;  // The same in every thread.
-
-bool afford(uint turns) {
-  spent += turns;
-  return spent < kSteps;
-}
 
 bool may_go_on() {
   return !stopped;
 }
 
-float table_floats(uint index) {
-  return uintBitsToFloat(table(index));
-}
-
-uint lowest_samples(int count) {
-  return word(kSamplesAbove, uint(4 * count));
+bool has_shadows() {
+  return rays.sky != 0.0;
 }
 
 // clang-format off
 #include "renderer/vulkan/items.glsl"
-#include "renderer/rays/search.glsl"
-#include "renderer/rays/nearness.glsl"
+#include "renderer/vulkan/searcher.glsl"
 // clang-format on
 
 // Three sets of least values take turns, so that one barrier serves: one is gathered, one read and one reset.
@@ -84,28 +65,6 @@ PacketExtent over_packet(PacketExtent own) {
                       stopped ? kNever : values[8], stopped ? kNever : values[9]);
 }
 
-void open_entry(Entry entry, uint lane) {
-  uint kind = kind_of(entry.info);
-  bool has_item = lane < count_of(entry.info);
-  if (kind == kNode) {
-    if (has_item && child_is_near(entry, lane)) search_child(entry, lane);
-  } else if (kind == kPage) {
-    if (lane < 4u) search_page(entry, lane);
-  } else if (kind == kRects && (entry.info & kFree) == 0u) {
-    if (has_item) {
-      StoredRect rect = stored_rect(entry, lane);
-      Bounds part = near_part(entry, rect.x0, rect.y0, rect.x1, rect.y1);
-      if (rect_is_sought(entry, rect) && meets_strip(entry, part)) {
-        part = part_in_frame(entry, part);
-        list_box(vec4(part.x0, part.y0, part.x1, part.y1));
-      }
-    }
-  } else if (has_item) {
-    search_shape(entry, lane);
-  }
-  count_work(entry);
-}
-
 bool list_input(uint source, Search sought, uint most_entries) {
   push_base = -pushes_seen;
   if (thread == 0u) {
@@ -119,7 +78,10 @@ bool list_input(uint source, Search sought, uint most_entries) {
     uint popped = min(min(stack_size, kTeams), (dispatch.stack_capacity - stack_size) / (4u * kFan));
     entries += popped;
     Entry entry;
-    if (pop_for_team(popped, entry)) open_entry(entry, thread % kFan);
+    if (pop_for_team(popped, entry)) {
+      open_entry(entry, thread % kFan);
+      count_work(entry);
+    }
     spent = subgroupMax(spent);
     if (popped == 0u || !afford(3u * sought.layer_count + 48u)) overflowed = 1u;
     end_step();
@@ -130,18 +92,9 @@ bool list_input(uint source, Search sought, uint most_entries) {
   return entries <= most_entries || stopped;
 }
 
-#include "renderer/rays/ray.glsl"
-
-Ray ray;
-
+#include "renderer/vulkan/tracer.glsl"
 // clang-format off
-#include "renderer/rays/prisms.glsl"
 #include "renderer/rays/rounds.glsl"
-#include "renderer/rays/opacity.glsl"
-#include "renderer/rays/stretches.glsl"
-#include "renderer/rays/shadows.glsl"
-#include "renderer/rays/trace.glsl"
-#include "renderer/rays/shade.glsl"
 // clang-format on
 
 Rgb color_at(ivec2 at) {
@@ -160,7 +113,10 @@ Rgb color_at(ivec2 at) {
 void main() {
   if (thread < 3u * kLeastCount) leasts[thread] = 0x7fffffff;
   if (thread == 0u) pushed = ends[0] = 0u;
-  for (uint number = dispatch.first_bin + gl_WorkGroupID.x; number < dispatch.end_bin; number += gl_NumWorkGroups.x) {
+  bool after_survey = dispatch.resume != 0u;
+  uint count = after_survey ? the_status.unsurveyed : dispatch.end_bin - dispatch.first_bin;
+  for (uint index = gl_WorkGroupID.x; index < count; index += gl_NumWorkGroups.x) {
+    uint number = after_survey ? JobBuffer(dispatch.job).at[unsurveyed_at(index)] : dispatch.first_bin + index;
     if (thread == 0u) overflowed = 0u;
     spent = 0u;
     stopped = false;

@@ -1,14 +1,14 @@
 // The stack of a walk that a whole workgroup makes. A team of 16 threads works on one entry, a thread to a child or
 // shape. The first `kSharedStack` entries of the stack are in shared memory, and the rest spill to global memory.
 
-const uint kTeams = kThreads / kFan;
+const uint kTeamLanes = kFan;
+const uint kTeams = kThreads / kTeamLanes;
 
 // clang-format off
 layout(buffer_reference, std430, buffer_reference_align = 16) coherent buffer Entries { Entry at[]; };
 layout(buffer_reference, std430, buffer_reference_align = 16) coherent buffer Affines { Affine at[]; };
 // clang-format on
 
-shared Tile tile;
 shared Entry stack[kSharedStack];
 shared Affine popped_affines[kTeams];
 shared uint pushed;  // Only ever counts up, so that no step has to wait for a reset.
@@ -17,10 +17,6 @@ shared uint pushed;  // Only ever counts up, so that no step has to wait for a r
 uint stack_size = 0u;
 uint pushes_seen = 0u;
 uint push_base = 0u;  // The stack's index for the push that takes ticket 0 from `pushed`.
-
-// Counted by the first thread of each team.
-uint nodes = 0u;
-uint primitives = 0u;
 
 Affine free_affine() {
   return popped_affines[thread / kFan];
@@ -40,17 +36,7 @@ void push(Entry entry, Affine affine) {
   }
 }
 
-void meet() {
-  controlBarrier(gl_ScopeWorkgroup, gl_ScopeWorkgroup, gl_StorageSemanticsBuffer | gl_StorageSemanticsShared,
-                 gl_SemanticsAcquireRelease);
-}
-
-// clang-format off
-#include "renderer/kernel/place.glsl"
-#include "renderer/kernel/rects.glsl"
-#include "renderer/kernel/walk.glsl"
-#include "renderer/kernel/project.glsl"
-// clang-format on
+#include "renderer/vulkan/walk_stages.glsl"
 
 void end_step() {
   meet();
@@ -74,16 +60,4 @@ bool pop_for_team(uint popped, out Entry entry) {
   push_base = stack_size - popped - pushes_seen;
   meet();
   return team < popped;
-}
-
-void count_work(Entry entry) {
-  bool inner = kind_of(entry.info) == kNode || kind_of(entry.info) == kPage;
-  nodes += inner ? 1u : 0u;
-  primitives += inner ? 0u : count_of(entry.info);
-}
-
-void report_work() {
-  if (thread % kFan != 0u || nodes + primitives == 0u) return;
-  atomicAdd(the_status.nodes, nodes);
-  atomicAdd(the_status.primitives, primitives);
 }
