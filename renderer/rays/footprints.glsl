@@ -15,6 +15,17 @@ struct Bounds {
   Float y1;
 };
 
+// Everything here is a least value, so the high ends are negated.
+struct Extent {
+  Bounds box;
+  Float strip_low;
+  Float strip_high;
+  Float size;
+  Float softness;
+  Float rank_low;
+  Float rank_high;
+};
+
 Bounds bounds_of(Stretch stretch) {
   Float reach = stretch.size * 0.5f;
   Bounds box;

@@ -1,16 +1,5 @@
-// Lists what the stretches of a packet may meet, as the rays get there. The target's `over_packet` takes minima over
+// Lists what the stretches of a packet may meet, as the rays get there. The target's `packet_extent` takes minima over
 // all of a packet's rays.
-
-// Everything here is a least value, so the high ends are negated.
-struct Extent {
-  Bounds box;
-  Float strip_low;
-  Float strip_high;
-  Float size;
-  Float softness;
-  Float rank_low;
-  Float rank_high;
-};
 
 Float least_if(Float least, Float value, Bool condition) {
   return mix(least, min(least, value), condition);
@@ -40,18 +29,6 @@ Extent no_extent() {
   extent.box.x0 = extent.box.y0 = extent.box.x1 = extent.box.y1 = extent.strip_low = extent.strip_high = extent.size =
       extent.softness = extent.rank_low = extent.rank_high = Float(kNever);
   return extent;
-}
-
-PacketExtent packet_extent(Extent extent) {
-  PacketExtent packet;
-  packet.box = vec4(least_of(extent.box.x0), least_of(extent.box.y0), least_of(extent.box.x1), least_of(extent.box.y1));
-  packet.strip_low = least_of(extent.strip_low);
-  packet.strip_high = least_of(extent.strip_high);
-  packet.size = least_of(extent.size);
-  packet.softness = least_of(extent.softness);
-  packet.rank_low = least_of(extent.rank_low);
-  packet.rank_high = least_of(extent.rank_high);
-  return over_packet(packet);
 }
 
 // Lists each input of a slab. Thin rays get geometry alone, unless that takes more than `most_entries`.

@@ -170,8 +170,6 @@ private:
     return min(value, Float(__builtin_shufflevector(value.all, value.all, 1, 0, 3, 2, 5, 4, 7, 6))).all[0];
   }
 
-  static PacketExtent over_packet(PacketExtent extent) { return extent; }
-
   void start_list() { searcher_.listed = searcher_.extra_count = 0; }
 
   void list_only(vec4 box) {
@@ -287,6 +285,17 @@ private:
 #include "renderer/rays/rounds.glsl"
 #include "renderer/rays/shade.glsl"
   // clang-format on
+
+  static PacketExtent packet_extent(const Extent& extent) {
+    const Bounds& box = extent.box;
+    return {vec4(least_of(box.x0), least_of(box.y0), least_of(box.x1), least_of(box.y1)),
+            least_of(extent.strip_low),
+            least_of(extent.strip_high),
+            least_of(extent.size),
+            least_of(extent.softness),
+            least_of(extent.rank_low),
+            least_of(extent.rank_high)};
+  }
 
   Ray* begin() { return blocks_; }
   Ray* end() { return blocks_ + block_count_; }

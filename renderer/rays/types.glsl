@@ -98,7 +98,7 @@ struct Search {
   uvec2 holder;  // The link to the placement that has them all, or 0 for the top cell.
 };
 
-// The least of each number over a packet: see rounds.glsl.
+// The least of each number over a packet: see footprints.glsl.
 struct PacketExtent {
   vec4 box;
   float strip_low;

@@ -63,10 +63,10 @@ void list_shape(uint tile_number, uint rank, uvec4 shape) {
   if (has_room(index, kMostShapes)) lists.tiles[tile_number].shapes[index] = shape;
 }
 
-void list_speck(uint tile_number, uint rank, ivec4 box) {
+void list_speck(uint tile_number, uint rank, uvec2 speck) {
   mark_partial(tile_number, rank);
   uint index = atomicAdd(speck_counts[tile_number], 1u);
-  if (has_room(index, kMostSpecks)) lists.tiles[tile_number].specks[index] = packed_speck(box, rank);
+  if (has_room(index, kMostSpecks)) lists.tiles[tile_number].specks[index] = speck;
 }
 
 void found_rect(TileRect rect, ivec4 clip) {
@@ -80,7 +80,7 @@ void found_rect(TileRect rect, ivec4 clip) {
     uvec4 tiles = uvec4(touched) >> 3u;
     uint first = tiles.y * 4u + tiles.x;
     for (uint left = (tiles.x != tiles.z ? 3u : 1u) * (tiles.y != tiles.w ? 17u : 1u); left != 0u; left &= left - 1u) {
-      list_speck(first + findLSB(left), rank, box);
+      list_speck(first + findLSB(left), rank, packed_speck(box, rank));
     }
     return;
   }
@@ -110,7 +110,7 @@ void found_rect(TileRect rect, ivec4 clip) {
     } else if ((pixels.z - pixels.x + 1) * (pixels.w - pixels.y + 1) > kSpeckPixels) {
       list_shape(tile_number, rank, packed_shape(part, flags, 0.0));
     } else {
-      list_speck(tile_number, rank, part);
+      list_speck(tile_number, rank, packed_speck(part, rank));
     }
   }
 }
@@ -120,7 +120,16 @@ void found_quad(Quad quad, ivec4 clip) {
   uint rank = rank_of(quad.box.attr);
   if (rank >= frame.paint_count) return;
   ivec4 box = filled_box(quad.box, clip);
-  uint filled = quad.box.filled != 0u ? tiles_meeting(pixels_of(box)) : 0u;
+  ivec4 touched = pixels_of(box);
+  ivec2 size = touched.zw - touched.xy + 1;
+  if (quad.box.outline == 0.0 && size.x * size.y <= kSampledPixels) {
+    for (ivec2 at = touched.xy; at.y <= touched.w; at = next_pixel(at, touched)) {
+      uint mask = quad_samples(quad, at.x, at.y);
+      if (mask != 0u) list_speck(uint((at.y >> 3) * 4 + (at.x >> 3)), rank, sampled_speck(at.x, at.y, rank, mask));
+    }
+    return;
+  }
+  uint filled = quad.box.filled != 0u ? tiles_meeting(touched) : 0u;
   uint covered = tiles_covered_by(box);
   float half_width_px = quad.box.outline > 0.0 ? paint_float(rank, kPaintHalfWidth) : 0.0;
   uint outlined = half_width_px > 0.0 ? tiles_meeting(pixels_within(outer_box(quad.box, half_width_px), clip)) : 0u;

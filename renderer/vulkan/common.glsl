@@ -102,6 +102,15 @@ Address list_address(uint offset_bytes) {
 
 const uint kTileArea = uint(kTilePx * kTilePx);
 
+uint pixel_index(int x, int y) {
+  return uint((y & 7) * kTilePx + (x & 7));
+}
+
+// For one loop over the rows of `pixels`, so that threads with wide shapes and threads with tall ones keep in step.
+ivec2 next_pixel(ivec2 at, ivec4 pixels) {
+  return at.x == pixels.z ? ivec2(pixels.x, at.y + 1) : ivec2(at.x + 1, at.y);
+}
+
 ivec2 corner_of(uint tile_number) {
   return ivec2(tile_number & 3u, tile_number >> 2u) * kTilePx;
 }

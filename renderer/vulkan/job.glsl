@@ -59,8 +59,8 @@ struct Dispatch {
 };
 
 const uint kMapShift = 18u;
-const uint kListBytes = 432u * 1024u;
-const uint kSurveyBytes = 5120u;
+const uint kListBytes = 688u * 1024u;
+const uint kSurveyBytes = 8064u;
 const uint kSurveysPerWorkgroup = 4u;
 const uint kPacketQuarters = 4u;  // The workgroups of trace.comp for one packet.
 const uint kSavedBytes = 20u * 1024u;

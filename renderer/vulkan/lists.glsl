@@ -2,7 +2,7 @@
 
 const uint kListedRanks = 1024u;
 const uint kRankWords = kListedRanks / 32u;
-const uint kMostSpecks = 2048u;
+const uint kMostSpecks = 4096u;
 const uint kMostShapes = 256u;
 const uint kMostPages = 32u;
 const uint kMostQuads = 512u;
@@ -20,8 +20,24 @@ ivec4 box_of_speck(uvec2 speck) {
   return ivec4(uvec4(speck.x, speck.x >> 13u, speck.y, speck.y >> 13u) & 0x1fffu);
 }
 
+// A quad of a few pixels becomes a speck for each of them: a side that no box has, the pixel, the rank; its samples.
+const int kSampledPixels = 6;
+const uint kSampled = 0x1fffu;
+
+uvec2 sampled_speck(int x, int y, uint rank, uint mask) {
+  return uvec2(kSampled | (pixel_index(x, y) << 13u) | (rank << 19u), mask);
+}
+
+bool is_sampled(uvec2 speck) {
+  return (speck.x & kSampled) == kSampled;
+}
+
+uint pixel_of_speck(uvec2 speck) {
+  return (speck.x >> 13u) & (kTileArea - 1u);
+}
+
 uint rank_of_speck(uvec2 speck) {
-  return (speck.x >> 26u) | ((speck.y >> 26u) << 6u);
+  return is_sampled(speck) ? speck.x >> 19u : (speck.x >> 26u) | ((speck.y >> 26u) << 6u);
 }
 
 // Any other shape: its box in 16 bits a side; its rank, open sides, flags and quad; its outline's strength.

@@ -121,12 +121,15 @@ private:
     commands.dispatch(across, down, 1);
   }
 
-  void record_passes(const vk::raii::CommandBuffer& commands, Dispatch dispatch, uint32_t bin_count) const {
+  /// What `once_binned` records runs beside the last pass's tiles.
+  void record_passes(const vk::raii::CommandBuffer& commands, Dispatch dispatch, uint32_t bin_count,
+                     const std::function<void()>& once_binned) const {
     for (; dispatch.first_bin < bin_count; dispatch.first_bin += scene_->bins_per_pass()) {
       const uint32_t bins = std::min(scene_->bins_per_pass(), bin_count - dispatch.first_bin);
       Gpu::barrier(commands);
       launch(commands, kBinShader, dispatch, bins);
       Gpu::barrier(commands);
+      if (dispatch.first_bin + bins == bin_count) once_binned();
       launch(commands, kTileShader, dispatch, kBinTiles, bins);
     }
   }
@@ -203,9 +206,10 @@ private:
     std::shared_ptr<Lists> lists = scene_->borrow_lists();
     JobStatus status = submit(lane, rows, [&](const vk::raii::CommandBuffer& commands) {
       send_job(commands);
-      record_passes(commands, for_this_job(scene_->dispatch_in(*lists, data)), bin_count);
-      // It is the slowest to compile, and most first frames do without it.
-      if (is_ready((*pipelines_)[kCrowdedShader])) draw_crowded(commands);
+      record_passes(commands, for_this_job(scene_->dispatch_in(*lists, data)), bin_count, [&] {
+        // It is the slowest to compile, and most first frames do without it.
+        if (is_ready((*pipelines_)[kCrowdedShader])) draw_crowded(commands);
+      });
     });
     lists = nullptr;
     while (status.finished_tiles != status.crowded_bins * kBinTiles) status = submit(lane, rows, draw_crowded);

@@ -6,10 +6,6 @@ shared uint samples[kSlots * kPlaneWords];
 shared uint extras[kSlots * kPlaneWords];
 shared Rgb colors[kTileArea];
 
-uint pixel_index(int x, int y) {
-  return uint((y & 7) * kTilePx + (x & 7));
-}
-
 ivec2 position_of(uint pixel) {
   return ivec2(pixel & 7u, pixel >> 3u);
 }
@@ -17,12 +13,8 @@ ivec2 position_of(uint pixel) {
 // One thread fills a box within the tile.
 void fill_box(uint planes, ivec4 box) {
   ivec4 pixels = pixels_of(box);
-  // One loop, so that threads with wide shapes and threads with tall ones keep in step.
-  int x = pixels.x;
-  for (int y = pixels.y; y <= pixels.w;) {
-    atomicOr(samples[planes + pixel_index(x, y)], box_samples(box, x, y) | kTouched);
-    y += x == pixels.z ? 1 : 0;
-    x = x == pixels.z ? pixels.x : x + 1;
+  for (ivec2 at = pixels.xy; at.y <= pixels.w; at = next_pixel(at, pixels)) {
+    atomicOr(samples[planes + pixel_index(at.x, at.y)], box_samples(box, at.x, at.y) | kTouched);
   }
 }
 

@@ -23,6 +23,11 @@ bool afford(uint turns) {
   return spent < kSteps;
 }
 
+// Takes a float's bits to an integer in the same order, and back.
+int in_order(int bits) {
+  return bits ^ ((bits >> 31) & 0x7fffffff);
+}
+
 float table_floats(uint index) {
   return uintBitsToFloat(table(index));
 }

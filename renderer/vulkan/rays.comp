@@ -40,25 +40,23 @@ const uint kLeastCount = 11u;
 shared int leasts[3u * kLeastCount];
 uint least_turn = 0u;
 
-// Takes a float's bits to an integer in the same order, and back.
-int in_order(int bits) {
-  return bits ^ ((bits >> 31) & 0x7fffffff);
-}
-
-PacketExtent over_packet(PacketExtent own) {
-  float values[kLeastCount] = {
-      own.box.x, own.box.y,    own.box.z,    own.box.w,     own.strip_low,          own.strip_high,
-      own.size,  own.softness, own.rank_low, own.rank_high, afford(16u) ? 1.0 : 0.0};
+PacketExtent packet_extent(Extent own) {
+  float values[kLeastCount] = {own.box.x0,    own.box.y0,     own.box.x1, own.box.y1,
+                               own.strip_low, own.strip_high, own.size,   own.softness,
+                               own.rank_low,  own.rank_high,  0.0};
   uint first = least_turn * kLeastCount;
-  if (subgroupElect()) {
-    UNROLLED for (uint index = 0u; index < kLeastCount; ++index) {
-      atomicMin(leasts[first + index], in_order(floatBitsToInt(values[index])));
+  if (!afford(16u)) leasts[first + 10u] = 0;
+  if (subgroupAny(own.rank_low != kNever)) {
+    // Leaving the subgroup's part to the atomic gave wrong pictures with NVIDIA's driver 580.
+    UNROLLED for (uint index = 0u; index < 10u; ++index) {
+      int least = subgroupMin(in_order(floatBitsToInt(values[index])));
+      if (subgroupElect()) atomicMin(leasts[first + index], least);
     }
   }
   meet();
   UNROLLED for (uint index = 0u; index < kLeastCount; ++index) values[index] =
       intBitsToFloat(in_order(leasts[first + index]));
-  if (thread < kLeastCount) leasts[(least_turn + 2u) % 3u * kLeastCount + thread] = 0x7fffffff;
+  if (thread < kLeastCount) leasts[(least_turn + 2u) % 3u * kLeastCount + thread] = floatBitsToInt(kNever);
   least_turn = (least_turn + 1u) % 3u;
   stopped = stopped || values[10] == 0.0;
   return PacketExtent(vec4(values[0], values[1], values[2], values[3]), values[4], values[5], values[6], values[7],
@@ -77,16 +75,16 @@ bool list_input(uint source, Search sought, uint most_entries) {
     // An entry pushes at most two for each child.
     uint popped = min(min(stack_size, kTeams), (dispatch.stack_capacity - stack_size) / (4u * kFan));
     entries += popped;
-    Entry entry;
+    Entry entry = stack[0];
     if (pop_for_team(popped, entry)) {
       open_entry(entry, thread % kFan);
       count_work(entry);
     }
-    spent = subgroupMax(spent);
     if (popped == 0u || !afford(3u * sought.layer_count + 48u)) overflowed = 1u;
     end_step();
     stopped = overflowed != 0u;
   }
+  spent = subgroupMax(spent);
   if (thread == 0u) ends[source + 1u] = stopped ? ends[source] : listed;
   meet();
   return entries <= most_entries || stopped;
@@ -111,7 +109,7 @@ Rgb color_at(ivec2 at) {
 #include "renderer/vulkan/canvas.glsl"
 
 void main() {
-  if (thread < 3u * kLeastCount) leasts[thread] = 0x7fffffff;
+  if (thread < 3u * kLeastCount) leasts[thread] = floatBitsToInt(kNever);
   if (thread == 0u) pushed = ends[0] = 0u;
   bool after_survey = dispatch.resume != 0u;
   uint count = after_survey ? the_status.unsurveyed : dispatch.end_bin - dispatch.first_bin;

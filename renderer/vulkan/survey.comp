@@ -52,7 +52,9 @@ void push(Entry entry, Affine affine) {
     return;
   }
   stacks[team * kSurveyStack + index] = entry;
-  if ((entry.info & kFree) != 0u) survey.affines[index] = affine;
+  if ((entry.info & kFree) == 0u) return;
+  survey.affines[index] = affine;
+  memoryBarrierBuffer();
 }
 
 // Whether boxes and extras have met is seen after the step.
@@ -179,21 +181,21 @@ void pop_or_finish() {
 void main() {
   uint lane = thread % kTeamLanes;
   if (thread == 0u) finished_teams = 0u;
-  meet();
+  barrier();
   if (lane == 0u) start_survey();
   for (;;) {
     if (lane == 0u && walk.going != 0u) pop_or_finish();
-    meet();
+    barrier();
     if (finished_teams == kTeams) break;
     Entry entry = stacks[team * kSurveyStack + min(walk.stack_size, kSurveyStack - 1u)];
-    meet();
+    barrier();
     if (walk.going != 0u) {
       uint parts = kind_of(entry.info) == kPage ? 4u : count_of(entry.info);
       for (uint part = lane; part < parts; part += kTeamLanes) open_entry(entry, part);
       count_work(entry);
       if (!afford(kFan / kTeamLanes * (search.layer_count + 6u))) walk.overflowed = 1u;
     }
-    meet();
+    barrier();
   }
   report_work();
 }

@@ -1,6 +1,6 @@
 // What survey.comp hands to trace.comp for one packet and one slab. When any of it is full, the verdict is kTooMuch.
 
-const uint kSurveyStack = 32u;
+const uint kSurveyStack = 40u;
 const uint kSurveyRows = (kSurveyBytes - 64u - 48u * kSurveyStack) / 80u * 4u;
 const uint kExtraRows = 4u;
 

@@ -126,7 +126,12 @@ void main() {
     for (uint index = thread; index < counts.x; index += kTileArea) {
       uvec2 speck = list.specks[index];
       uint slot = slot_of(rank_of_speck(speck));
-      if (slot < kSlots) fill_box(slot * kPlaneWords, intersection(box_of_speck(speck), tile_box));
+      if (slot >= kSlots) continue;
+      if (is_sampled(speck)) {
+        atomicOr(samples[slot * kPlaneWords + pixel_of_speck(speck)], speck.y);
+      } else {
+        fill_box(slot * kPlaneWords, intersection(box_of_speck(speck), tile_box));
+      }
     }
     for (uint index = thread / kTilePx; index < counts.y; index += kTilePx) {
       draw_shape(list.shapes[index], tile_box, at.x);

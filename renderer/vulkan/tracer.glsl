@@ -1,7 +1,10 @@
 // Runs the stages of the 3D kernel that work on rays, a thread to a ray. Each subgroup picks from a slab's list what
 // its own rays may meet. The shader supplies that list through `end_of`, `box_at`, `number_at` and `extra_at`.
 
-#define least_of subgroupMin
+// NVIDIA has one instruction for this on integers, and none on floats.
+float least_of(float value) {
+  return intBitsToFloat(in_order(subgroupMin(in_order(floatBitsToInt(value)))));
+}
 
 uint lowest_samples(int count) {
   return word(kSamplesAbove, uint(4 * count));
