@@ -4,11 +4,12 @@
 // crowded ones.
 
 #define kThreads 128u
-#define kSharedStack 128u
+#define kSharedStack 96u
 #define LIST_ACCESS writeonly
 // clang-format off
 #include "renderer/vulkan/common.glsl"
 #include "renderer/vulkan/lists.glsl"
+#include "renderer/vulkan/leaves.glsl"
 #include "renderer/vulkan/walker.glsl"
 // clang-format on
 
@@ -20,6 +21,7 @@ shared uint full[kRankWords * kBinTiles];
 shared uint quad_count;
 shared uint bin_page_count;
 shared uint crowded;
+shared uint crowded_at_step;  // Unlike that, it holds still between steps of the stack.
 shared Entry found_pages[kTeams];
 
 #define lists lists_of(gl_WorkGroupID.x)
@@ -193,25 +195,35 @@ void main() {
   uint rank_words = min((frame.paint_count + 31u) / 32u, kRankWords);
   for (uint index = thread; index < rank_words * kBinTiles; index += kThreads) partial[index] = full[index] = 0u;
   if (thread < kBinTiles) speck_counts[thread] = shape_counts[thread] = page_counts[thread] = 0u;
-  if (thread == 0u) pushed = quad_count = bin_page_count = crowded = 0u;
+  if (thread == 0u) pushed = quad_count = bin_page_count = crowded = leaves_added[0] = leaves_added[1] = 0u;
   uint number = dispatch.first_bin + gl_WorkGroupID.x;
   Bin bin = bin_of(number, kBinPx);
   meet();
   start_walk(bin.corner_px, bin.clip_px, frame.layers);
+  count_leaves();
 
   bool gave_up = frame.paint_count > kListedRanks;
-  for (uint steps = 0u; stack_size != 0u && !gave_up; ++steps) {
-    uint pages_before = bin_page_count;
-    step_walk();
-    if (bin_page_count != pages_before) {
-      meet();
+  uint pages_listed = 0u;
+  for (uint steps = 0u; (stack_size != 0u || leaves_taken != leaves_seen) && !gave_up; ++steps) {
+    Entry entry;
+    uint leaves = take_leaves(stack_size != 0u ? kTeams : 1u, entry);
+    bool has_entry = thread / kFan < leaves;
+    if (leaves == 0u) has_entry = pop_entries(entry);
+    if (has_entry) open_entry(entry);
+    gave_up = steps == kSteps;
+    if (leaves != 0u) continue;
+    if (thread == 0u) crowded_at_step = crowded;
+    end_step();
+    count_leaves();
+    if (bin_page_count != pages_listed) {
+      pages_listed = bin_page_count;
       if (holds_page) list_page();
       holds_page = false;
-      meet();
     }
-    gave_up =
-        crowded != 0u || (stack_size != 0u && steps == kSteps) || stack_size + 2u * kThreads > dispatch.stack_capacity;
+    gave_up = gave_up || crowded_at_step != 0u || stack_size + 2u * kThreads > dispatch.stack_capacity;
   }
+  meet();
+  gave_up = gave_up || crowded != 0u;
 
   if (thread < kBinTiles) {
     lists.tiles[thread].counts = uvec4(speck_counts[thread], shape_counts[thread], page_counts[thread], gave_up);
@@ -220,8 +232,6 @@ void main() {
     lists.tiles[index % kBinTiles].partial[index / kBinTiles] = partial[index];
     lists.tiles[index % kBinTiles].full[index / kBinTiles] = full[index];
   }
-  if (thread == 0u && gave_up) {
-    JobBuffer(dispatch.job).at[the_job.table_words + atomicAdd(the_status.crowded_bins, 1u)] = number;
-  }
+  if (thread == 0u && gave_up) report_crowded(number);
   report_work();
 }

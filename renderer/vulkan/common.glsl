@@ -94,6 +94,10 @@ Bin bin_of(uint number, int side_px) {
              region.canvas_px + corner);
 }
 
+void report_crowded(uint number) {
+  JobBuffer(dispatch.job).at[the_job.table_words + atomicAdd(the_status.crowded_bins, 1u)] = number;
+}
+
 Address list_address(uint offset_bytes) {
   uint carry;
   uint low = uaddCarry(dispatch.lists.x, offset_bytes, carry);

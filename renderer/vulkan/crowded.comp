@@ -166,7 +166,9 @@ void main() {
   // A frame that is still not done is a costly one, and gives way to others more often.
   for (uint steps = dispatch.resume != 0u ? kSteps / 4u : kSteps; steps != 0u; --steps) {
     if (stack_size != 0u) {
-      step_walk();
+      Entry entry;
+      if (pop_entries(entry)) open_entry(entry);
+      end_step();
       draw_ready_pages();
     } else if (!step_batch()) {
       break;

@@ -157,10 +157,10 @@ void Gpu::measure_device(const Device::Options& options) {
   } else {
     // One pass holds a 1080p frame and its margins.
     shape_ = {.bins_per_pass = 2304,
-              .bin_steps = 600,
+              .bin_steps = 1500,
               .workgroups = 6 * multiprocessors(physical_),
               .steps = 1024,
-              .packets_per_workgroup = 4,
+              .packets_per_workgroup = 20,
               .packet_turns = 200'000};
   }
 }

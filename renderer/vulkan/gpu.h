@@ -27,11 +27,11 @@ enum class Memory : uint8_t { kDevice, kHost };
 /// How much work goes to the device at once.
 struct KernelShape {
   uint32_t bins_per_pass = 0;
-  uint32_t bin_steps = 0;   ///< A bin that takes more steps is crowded.
-  uint32_t workgroups = 0;  ///< For crowded bins: enough to fill the device.
-  uint32_t steps = 0;       ///< Of one of those in one dispatch.
-  uint32_t packets_per_workgroup = 0;
-  uint32_t packet_turns = 0;  ///< A packet of rays whose loops take more is crowded.
+  uint32_t bin_steps = 0;              ///< A bin that takes more steps is crowded.
+  uint32_t workgroups = 0;             ///< For crowded bins: enough to fill the device.
+  uint32_t steps = 0;                  ///< Of one of those in one dispatch.
+  uint32_t packets_per_workgroup = 0;  ///< In one submission, on average. In software it is also the most.
+  uint32_t packet_turns = 0;           ///< A packet of rays whose loops take more is crowded.
 };
 
 enum Shader : uint8_t {

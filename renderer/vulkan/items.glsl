@@ -1,5 +1,5 @@
 // The list that a packet's walk makes, for rays.comp. Its start is in shared memory, and the rest spills to the
-// workgroup's `kListBytes`. When that is full, the packet is left to the C++ build.
+// workgroup's `kItemBytes`. When that is full, the packet is left to the C++ build.
 
 const uint kSharedItems = 640u;
 const uint kSharedExtras = 48u;
@@ -22,7 +22,7 @@ shared uint extra_count;
 shared uint ends[kMostInputs + 1u];  // Of each input's items, after a zero.
 shared uint overflowed;
 
-#define spilled Items(list_address(gl_WorkGroupID.x* kListBytes))
+#define spilled Items(list_address(gl_WorkGroupID.x* kItemBytes))
 
 void list_item(vec4 box, uint extra) {
   uint index = atomicAdd(listed, 1u);

@@ -28,7 +28,9 @@ struct JobStatus {
   uint finished_tiles;
   uint nodes;
   uint primitives;
-  uint unsurveyed;  // The packets of this pass that trace.comp has left to rays.comp.
+  // Of one pass in 3D: the packets that trace.comp has left to rays.comp, and those that this has taken.
+  uint unsurveyed;
+  uint taken_packets;
 };
 
 // The frame's table follows the job, and the numbers of the crowded bins follow that.
@@ -38,7 +40,7 @@ struct Job {
   uint stride_bytes;
   uint plane_bytes;
   uint table_words;
-  uint unused[2];
+  uint packets_per_workgroup;  // The most that rays.comp takes.
   JobRegion regions[kRegionsPerJob];
 };
 
@@ -54,14 +56,21 @@ struct Dispatch {
   Address affines;
   uint stack_capacity;
   uint first_bin;  // Of this pass.
-  uint resume;     // Whether crowded.comp carries on from `saved`, or rays.comp from trace.comp.
+  uint resume;     // Whether crowded.comp carries on from `saved`. In 3D, see below.
   uint end_bin;    // Of this pass, in 3D.
 };
 
+// Whether a packet needs rays.comp shows only when it is traced, and rays.comp takes long over each. So those that may
+// are traced first, and rays.comp then runs beside the rest.
+const uint kNoSurvey = 0u;
+const uint kDoubtfulPackets = 1u;
+const uint kOtherPackets = 2u;
+
 const uint kMapShift = 18u;
 const uint kListBytes = 688u * 1024u;
-const uint kSurveyBytes = 8064u;
-const uint kSurveysPerWorkgroup = 4u;
+const uint kItemBytes = 432u * 1024u;  // Of `lists`, for each workgroup of rays.comp.
+const uint kSurveyBytes = 7040u;
+const uint kSurveysPerWorkgroup = 2u;
 const uint kPacketQuarters = 4u;  // The workgroups of trace.comp for one packet.
 const uint kSavedBytes = 20u * 1024u;
 

@@ -66,7 +66,8 @@ private:
     Job job{.format = surface_.format,
             .stride_bytes = static_cast<uint32_t>(surface_.stride_bytes()),
             .plane_bytes = static_cast<uint32_t>(surface_.plane_bytes()),
-            .table_words = static_cast<uint32_t>(data.table.size())};
+            .table_words = static_cast<uint32_t>(data.table.size()),
+            .packets_per_workgroup = gpu_.is_software() ? gpu_.shape().packets_per_workgroup : UINT32_MAX};
     uint32_t bin_count = 0;
     for (size_t index = 0; index < regions.size(); ++index) {
       const Region& region = regions[index];
@@ -105,13 +106,16 @@ private:
     return usable(kRayShader) && (surveyed_per_pass(data) == 0 || (usable(kSurveyShader) && usable(kTraceShader)));
   }
 
+  /// Of rays.comp, whose items take the start of the lists.
+  [[nodiscard]] uint32_t ray_workgroups() const { return (scene_->bins_per_pass() + 4) / 5; }
+
   /// The packets whose surveys fit in the lists. 0 if the frame is not to be surveyed.
   [[nodiscard]] uint32_t surveyed_per_pass(const FrameData& data) const {
     // Rays stop long before the end of a deeper stack, so most of its surveys would go unread.
     constexpr uint32_t kMostSlabs = 128;
     const uint32_t slabs = slab_count(data);
     if (cpu::packet_px(data) != kPacketSide || slabs == 0 || slabs > kMostSlabs) return 0;
-    return scene_->bins_per_pass() * (kListBytes / kSurveyBytes) / slabs;
+    return (scene_->bins_per_pass() * kListBytes - ray_workgroups() * kItemBytes) / kSurveyBytes / slabs;
   }
 
   void launch(const vk::raii::CommandBuffer& commands, Shader shader, const Dispatch& dispatch, uint32_t across,
@@ -137,19 +141,23 @@ private:
   void record_rays(const vk::raii::CommandBuffer& commands, Dispatch dispatch, const FrameData& data) const {
     const uint32_t end = dispatch.end_bin;
     const uint32_t surveyed = surveyed_per_pass(data);
-    dispatch.resume = surveyed != 0 ? 1 : 0;
     for (; dispatch.first_bin < end; dispatch.first_bin = dispatch.end_bin) {
       if (surveyed != 0) dispatch.end_bin = std::min(dispatch.first_bin + surveyed, end);
       const uint32_t packets = dispatch.end_bin - dispatch.first_bin;
+      Dispatch surveys = dispatch;
+      surveys.lists += uint64_t{kItemBytes} * ray_workgroups();
       Gpu::barrier(commands);
+      commands.fillBuffer(*device_job_.buffer, offsetof(JobStatus, unsurveyed), 2 * sizeof(uint32_t), 0);
       if (surveyed != 0) {
-        commands.fillBuffer(*device_job_.buffer, offsetof(JobStatus, unsurveyed), sizeof(uint32_t), 0);
-        launch(commands, kSurveyShader, dispatch, (packets - 1) / kSurveysPerWorkgroup + 1, slab_count(data));
+        launch(commands, kSurveyShader, surveys, (packets - 1) / kSurveysPerWorkgroup + 1, slab_count(data));
         Gpu::barrier(commands);
-        launch(commands, kTraceShader, dispatch, kPacketQuarters, packets);
-        Gpu::barrier(commands);
+        dispatch.resume = surveys.resume = kDoubtfulPackets;
+        launch(commands, kTraceShader, surveys, kPacketQuarters, packets);
       }
-      launch(commands, kRayShader, dispatch, std::min(scene_->bins_per_pass(), packets));
+      Gpu::barrier(commands);
+      launch(commands, kRayShader, dispatch, std::min(ray_workgroups(), packets));
+      surveys.resume = kOtherPackets;
+      if (surveyed != 0) launch(commands, kTraceShader, surveys, kPacketQuarters, packets);
     }
   }
 
@@ -223,7 +231,7 @@ private:
     if (count == 0) return {};
     write_job(job, data, 2 * count);  // The crowded packets, and the unsurveyed ones.
     const std::vector<vk::BufferCopy> rows = rows_of(regions);
-    const uint32_t batch = casts_rays_ ? scene_->bins_per_pass() * gpu_.shape().packets_per_workgroup : count;
+    const uint32_t batch = casts_rays_ ? ray_workgroups() * gpu_.shape().packets_per_workgroup : count;
     JobStatus status{};
     for (uint32_t first = 0; first < count; first += batch) {
       const std::shared_ptr<Lists> lists = scene_->borrow_lists();

@@ -17,6 +17,7 @@
 #include "renderer/vulkan/stack.glsl"
 // clang-format on
 
+shared uint taken;
 shared Search search;
 shared Rgb colors[kPacketRays];
 
@@ -111,14 +112,18 @@ Rgb color_at(ivec2 at) {
 void main() {
   if (thread < 3u * kLeastCount) leasts[thread] = floatBitsToInt(kNever);
   if (thread == 0u) pushed = ends[0] = 0u;
-  bool after_survey = dispatch.resume != 0u;
-  uint count = after_survey ? the_status.unsurveyed : dispatch.end_bin - dispatch.first_bin;
-  for (uint index = gl_WorkGroupID.x; index < count; index += gl_NumWorkGroups.x) {
-    uint number = after_survey ? JobBuffer(dispatch.job).at[unsurveyed_at(index)] : dispatch.first_bin + index;
-    if (thread == 0u) overflowed = 0u;
+  bool after_survey = dispatch.resume != kNoSurvey;
+  uint count = after_survey ? the_job.status.unsurveyed : dispatch.end_bin - dispatch.first_bin;
+  for (uint turn = 0u; turn < the_job.packets_per_workgroup; ++turn) {
+    if (thread == 0u) {
+      overflowed = 0u;
+      taken = atomicAdd(the_status.taken_packets, 1u);
+    }
     spent = 0u;
     stopped = false;
     meet();
+    if (taken >= count) break;
+    uint number = after_survey ? table(unsurveyed_at(taken)) : dispatch.first_bin + taken;
     int side_px = kPacketSide >> rays.ray_shift;
     vec2 corner_px = vec2(bin_of(number, side_px).corner_px);
     start_ray(ray, corner_px, int(thread));
@@ -129,7 +134,7 @@ void main() {
     if (overflowed == 0u) {
       write_pixel(bin_of(number, side_px), ivec2(thread, thread / kPacketSide) & (kPacketSide - 1));
     } else if (thread == 0u) {
-      JobBuffer(dispatch.job).at[the_job.table_words + atomicAdd(the_status.crowded_bins, 1u)] = number;
+      report_crowded(number);
     }
     meet();
   }

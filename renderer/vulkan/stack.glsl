@@ -1,8 +1,7 @@
 // The stack of a walk that a whole workgroup makes. A team of 16 threads works on one entry, a thread to a child or
 // shape. The first `kSharedStack` entries of the stack are in shared memory, and the rest spill to global memory.
 
-const uint kTeamLanes = kFan;
-const uint kTeams = kThreads / kTeamLanes;
+const uint kTeams = kThreads / kFan;
 
 // clang-format off
 layout(buffer_reference, std430, buffer_reference_align = 16) coherent buffer Entries { Entry at[]; };
@@ -26,7 +25,12 @@ uint spill_index(uint index) {
   return gl_WorkGroupID.x * dispatch.stack_capacity + index;
 }
 
+#ifndef set_aside
+#define set_aside(entry) false
+#endif
+
 void push(Entry entry, Affine affine) {
+  if (set_aside(entry)) return;
   uint index = push_base + atomicAdd(pushed, 1u);
   if ((entry.info & kFree) != 0u) Affines(dispatch.affines).at[spill_index(index)] = affine;
   if (index < kSharedStack) {

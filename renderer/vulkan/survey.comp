@@ -12,9 +12,8 @@
 // clang-format on
 
 const uint kTeams = kSurveysPerWorkgroup;
-const uint kTeamLanes = kThreads / kTeams;
 // Past this, a walk is better made by rays.comp, which has more threads for it and stops where the rays do.
-const uint kMostEntries = 384u;
+const uint kMostEntries = 768u;
 
 struct Walk {
   Search sought;
@@ -30,7 +29,7 @@ shared Walk walks[kTeams];
 shared Entry stacks[kTeams * kSurveyStack];
 shared uint finished_teams;
 
-#define team (thread / kTeamLanes)
+#define team (thread / kFan)
 #define walk walks[team]
 #define search walk.sought
 #define packet_in_pass (gl_WorkGroupID.x * kTeams + team)
@@ -179,7 +178,7 @@ void pop_or_finish() {
 }
 
 void main() {
-  uint lane = thread % kTeamLanes;
+  uint lane = thread % kFan;
   if (thread == 0u) finished_teams = 0u;
   barrier();
   if (lane == 0u) start_survey();
@@ -190,10 +189,9 @@ void main() {
     Entry entry = stacks[team * kSurveyStack + min(walk.stack_size, kSurveyStack - 1u)];
     barrier();
     if (walk.going != 0u) {
-      uint parts = kind_of(entry.info) == kPage ? 4u : count_of(entry.info);
-      for (uint part = lane; part < parts; part += kTeamLanes) open_entry(entry, part);
+      open_entry(entry, lane);
       count_work(entry);
-      if (!afford(kFan / kTeamLanes * (search.layer_count + 6u))) walk.overflowed = 1u;
+      if (!afford(search.layer_count + 6u)) walk.overflowed = 1u;
     }
     barrier();
   }

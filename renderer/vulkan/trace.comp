@@ -5,6 +5,7 @@
 #extension GL_KHR_shader_subgroup_vote : require
 // A workgroup draws a quarter of a surveyed packet, a thread to a ray, with one ray a pixel and no shadows. Reads the
 // surveys and the pyramids; writes pixels, or leaves the packet to rays.comp if a ray gets to a slab that has no list.
+// One that takes over `kSteps` turns of loops with all its lists is left to the C++ build.
 
 #define kThreads 64u
 #define LANES_TOGETHER
@@ -19,6 +20,7 @@
 #define search survey  // For its slack.
 
 shared Rgb colors[kThreads];
+shared uint doubtful;
 shared uint given_up;
 
 Survey survey;
@@ -72,8 +74,14 @@ Rgb color_at(ivec2 at) {
 #include "renderer/vulkan/canvas.glsl"
 
 void main() {
-  if (thread == 0u) given_up = 0u;
+  if (thread == 0u) doubtful = given_up = 0u;
   barrier();
+  for (uint slab = thread; slab < rays.slab_count; slab += kThreads) {
+    if (survey_of(packet_in_pass, slab).verdict == kTooMuch) doubtful = 1u;
+  }
+  barrier();
+  if ((doubtful != 0u) != (dispatch.resume == kDoubtfulPackets)) return;
+
   uint number = dispatch.first_bin + packet_in_pass;
   int index = int(gl_WorkGroupID.x * kThreads + thread);
   ivec2 at = ivec2(ray_column(index), ray_row(index));
@@ -86,6 +94,7 @@ void main() {
   if (given_up == 0u) {
     write_pixel(bin_of(number, kPacketSide), at);
   } else if (thread == 0u && atomicExchange(survey_of(packet_in_pass, 0u).given_up, 1u) == 0u) {
-    JobBuffer(dispatch.job).at[unsurveyed_at(atomicAdd(the_status.unsurveyed, 1u))] = number;
+    if (doubtful != 0u) JobBuffer(dispatch.job).at[unsurveyed_at(atomicAdd(the_status.unsurveyed, 1u))] = number;
+    if (doubtful == 0u) report_crowded(number);
   }
 }

@@ -20,7 +20,7 @@ void count_work(Entry entry) {
 }
 
 void report_work() {
-  if (thread % kTeamLanes != 0u || nodes + primitives == 0u) return;
+  if (thread % kFan != 0u || nodes + primitives == 0u) return;
   atomicAdd(the_status.nodes, nodes);
   atomicAdd(the_status.primitives, primitives);
 }
