@@ -6,6 +6,7 @@
 #include <bit>
 
 #include "renderer/rays/types.h"
+#include "renderer/vulkan/workspace.h"
 
 namespace diecast::vulkan {
 namespace {
@@ -69,6 +70,7 @@ Gpu::Gpu(const Device::Options& options) : submissions_left_(options.lose_after_
   choose_device(options.choice);
   measure_device(options);
   create_device();
+  workspace_ = std::make_unique<Workspace>(*this);
   for (const bool one_buffer : {false, true}) {
     for (uint8_t shader = 0; shader < kShaderCount; ++shader) {
       pipelines_[one_buffer ? 1 : 0][shader] =
@@ -77,6 +79,8 @@ Gpu::Gpu(const Device::Options& options) : submissions_left_(options.lose_after_
   }
   compile_flat(true);
 }
+
+Gpu::~Gpu() = default;
 
 void Gpu::create_instance(bool validate) {
   const vk::ApplicationInfo application{.pApplicationName = "diecast", .apiVersion = VK_API_VERSION_1_2};

@@ -47,10 +47,13 @@ enum Shader : uint8_t {
 /// cache. Those of 3D are null if the device lacks the subgroups that they need, or cannot compile them.
 using Pipelines = std::array<std::shared_future<vk::raii::Pipeline>, kShaderCount>;
 
+class Workspace;
+
 /// An open device with the kernel compiled for it. Thread-safe. Failures throw `vk::SystemError`.
 class Gpu {
 public:
   explicit Gpu(const Device::Options& options);
+  ~Gpu();
 
   [[nodiscard]] Buffer allocate(uint64_t bytes, Memory memory) const;
 
@@ -78,6 +81,7 @@ public:
   void compile_flat(bool one_buffer);
   /// Starts compiling all others, one by one so as to take little memory. Only the first call counts.
   void compile_the_rest(bool one_buffer_first);
+  [[nodiscard]] Workspace& workspace() const { return *workspace_; }
   [[nodiscard]] bool is_software() const { return software_; }
   [[nodiscard]] vk::PipelineLayout pipeline_layout() const { return *layout_; }
   [[nodiscard]] const KernelShape& shape() const { return shape_; }
@@ -115,6 +119,7 @@ private:
   uint64_t max_buffer_bytes_ = 0;
   uint64_t max_scene_bytes_ = 0;
   uint64_t memory_bytes_ = 0;
+  std::unique_ptr<Workspace> workspace_;
   std::array<Pipelines, 2> pipelines_;
   std::array<std::once_flag, 3> compiling_;
   // Last, since they use the rest.

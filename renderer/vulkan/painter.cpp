@@ -15,8 +15,10 @@ bool is_ready(const std::shared_future<vk::raii::Pipeline>& pipeline) {
   return pipeline.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
 }
 
-uint32_t slab_count(const FrameData& data) {
-  return data.table[offsetof(RayFrame, slab_count) / sizeof(uint32_t)];
+RayFrame rays_of(const FrameData& data) {
+  RayFrame rays;
+  std::memcpy(static_cast<void*>(&rays), data.table.data(), sizeof rays);
+  return rays;
 }
 
 class GpuPainter final : public Painter {
@@ -98,12 +100,13 @@ private:
 
   /// False if the C++ build must draw: for good, or for a quick frame while the pipelines are being compiled.
   [[nodiscard]] bool await_ray_pipelines(const FrameData& data) const {
-    const bool waits = gpu_.is_software() || cpu::packet_px(data) != kPacketSide;
+    const bool quick = !gpu_.is_software() && cpu::packet_px(data) == kPacketSide && rays_of(data).blur > 0;
     const auto usable = [&](Shader shader) {
       const auto& pipeline = (*pipelines_)[shader];
-      return (waits || is_ready(pipeline)) && *pipeline.get();
+      return (!quick || is_ready(pipeline)) && *pipeline.get();
     };
-    return usable(kRayShader) && (surveyed_per_pass(data) == 0 || (usable(kSurveyShader) && usable(kTraceShader)));
+    // So once a finer frame has been drawn, the GPU draws all.
+    return usable(kSurveyShader) && usable(kTraceShader) && usable(kRayShader);
   }
 
   /// Of rays.comp, whose items take the start of the lists.
@@ -113,7 +116,7 @@ private:
   [[nodiscard]] uint32_t surveyed_per_pass(const FrameData& data) const {
     // Rays stop long before the end of a deeper stack, so most of its surveys would go unread.
     constexpr uint32_t kMostSlabs = 128;
-    const uint32_t slabs = slab_count(data);
+    const uint32_t slabs = rays_of(data).slab_count;
     if (cpu::packet_px(data) != kPacketSide || slabs == 0 || slabs > kMostSlabs) return 0;
     return (scene_->bins_per_pass() * kListBytes - ray_workgroups() * kItemBytes) / kSurveyBytes / slabs;
   }
@@ -149,7 +152,7 @@ private:
       Gpu::barrier(commands);
       commands.fillBuffer(*device_job_.buffer, offsetof(JobStatus, unsurveyed), 2 * sizeof(uint32_t), 0);
       if (surveyed != 0) {
-        launch(commands, kSurveyShader, surveys, (packets - 1) / kSurveysPerWorkgroup + 1, slab_count(data));
+        launch(commands, kSurveyShader, surveys, (packets - 1) / kSurveysPerWorkgroup + 1, rays_of(data).slab_count);
         Gpu::barrier(commands);
         dispatch.resume = surveys.resume = kDoubtfulPackets;
         launch(commands, kTraceShader, surveys, kPacketQuarters, packets);

@@ -76,7 +76,7 @@ bool list_input(uint source, Search sought, uint most_entries) {
     // An entry pushes at most two for each child.
     uint popped = min(min(stack_size, kTeams), (dispatch.stack_capacity - stack_size) / (4u * kFan));
     entries += popped;
-    Entry entry = stack[0];
+    Entry entry;
     if (pop_for_team(popped, entry)) {
       open_entry(entry, thread % kFan);
       count_work(entry);

@@ -51,6 +51,7 @@ void end_step() {
 // Starts a step. Returns whether the thread's team has an entry.
 bool pop_for_team(uint popped, out Entry entry) {
   uint team = thread / kFan;
+  entry = stack[0];  // Left undefined, it would hold on to registers from one step to the next.
   if (team < popped) {
     uint index = stack_size - 1u - team;
     if (index < kSharedStack) {

@@ -1,6 +1,7 @@
 // Rays that are wider than the detail, and the two builds against each other.
 
 #include <numeric>
+#include <ranges>
 
 #include "tests/rays/space_rig.h"
 #include "tests/support/random_layout.h"
@@ -145,7 +146,8 @@ TEST(VulkanRays, DrawWhatTheCppBuildDraws) {
     Solids solids = solids_of({.slabs = slabs}, layout, colorful_style(layout));
     solids.slabs[2].opacity = seed == 3 ? 0.5 : 1;
     const double middle = seed < 2 ? 150'000 : 0;
-    for (const Refinement refinement : kRefinements) {
+    // The finest first, since a GPU leaves quick frames to the C++ build until it has compiled the kernel.
+    for (const Refinement refinement : std::views::reverse(kRefinements)) {
       const uint32_t side_px = refinement == Refinement::kFine ? 16 : 32;
       const SpaceView view =
           looking({{middle, middle, 500}, seed == 0 ? 6000.0 : 40.0 * seed, 25.0 + 20 * seed, 30}, side_px, 40);
@@ -161,6 +163,24 @@ TEST(VulkanRays, DrawWhatTheCppBuildDraws) {
     }
   }
   EXPECT_LT(handed_over, packets / 4);
+}
+
+TEST(VulkanRays, MissNothingThatIsListedBeforeTheyAreCast) {
+  const Layout layout = routed_block(60'000);
+  const Rig cpp(layout, shared_device(DeviceChoice::kCpu));
+  const Rig vulkan(layout, shared_device(DeviceChoice::kVulkan));
+  const Solids solids = solids_for(layout, routed_stack());
+  for (const double dbu_per_px : {10, 150, 2000}) {
+    for (const double tilt_deg : {0, 60, 86, 90, 130}) {
+      for (const double field_deg : {0, 10}) {
+        // Near a corner, so that some rays enter from the side. A close eye is among the slabs.
+        const SpaceView view = looking({{2000, 3000, 450}, dbu_per_px, tilt_deg, 30}, 48, field_deg);
+        EXPECT_TRUE(looks_like(picture_in_space(vulkan, view, solids, Refinement::kMoving),
+                               picture_in_space(cpp, view, solids, Refinement::kMoving), kRounding))
+            << dbu_per_px << " units a pixel, tilt " << tilt_deg << ", field " << field_deg;
+      }
+    }
+  }
 }
 
 TEST(VulkanRays, LeaveWhatIsTooMuchForOneDispatchToTheCppBuildAndDropNothing) {
