@@ -132,6 +132,7 @@ private:
 
   static bool afford(uint /*turns*/) { return true; }
   static bool may_go_on() { return true; }
+  [[nodiscard]] bool has_shadows() const { return rays.sky != 0; }
   [[nodiscard]] uint table(uint index) const { return searcher_.table(index); }
 
   [[nodiscard]] Uint table_gathered(Uint index) const {
@@ -168,8 +169,6 @@ private:
     value = min(value, Float(__builtin_shufflevector(value.all, value.all, 2, 3, 0, 1, 6, 7, 4, 5)));
     return min(value, Float(__builtin_shufflevector(value.all, value.all, 1, 0, 3, 2, 5, 4, 7, 6))).all[0];
   }
-
-  static PacketExtent over_packet(PacketExtent extent) { return extent; }
 
   void start_list() { searcher_.listed = searcher_.extra_count = 0; }
 
@@ -275,16 +274,28 @@ private:
   [[nodiscard]] const Extra& extra_at(uint index) const { return searcher_.items.extras[index]; }
 
   // clang-format off
-#include "renderer/rays/nearness.glsl"
 #include "renderer/rays/ray.glsl"
+#include "renderer/rays/footprints.glsl"
+#include "renderer/rays/nearness.glsl"
 #include "renderer/rays/prisms.glsl"
-#include "renderer/rays/rounds.glsl"
 #include "renderer/rays/opacity.glsl"
 #include "renderer/rays/stretches.glsl"
 #include "renderer/rays/shadows.glsl"
 #include "renderer/rays/trace.glsl"
+#include "renderer/rays/rounds.glsl"
 #include "renderer/rays/shade.glsl"
   // clang-format on
+
+  static PacketExtent packet_extent(const Extent& extent) {
+    const Bounds& box = extent.box;
+    return {vec4(least_of(box.x0), least_of(box.y0), least_of(box.x1), least_of(box.y1)),
+            least_of(extent.strip_low),
+            least_of(extent.strip_high),
+            least_of(extent.size),
+            least_of(extent.softness),
+            least_of(extent.rank_low),
+            least_of(extent.rank_high)};
+  }
 
   Ray* begin() { return blocks_; }
   Ray* end() { return blocks_ + block_count_; }

@@ -8,7 +8,6 @@ layout(buffer_reference, std430, buffer_reference_align = 16) coherent buffer En
 layout(buffer_reference, std430, buffer_reference_align = 16) coherent buffer Affines { Affine at[]; };
 // clang-format on
 
-shared Tile tile;
 shared Entry stack[kSharedStack];
 shared Affine popped_affines[kTeams];
 shared uint pushed;  // Only ever counts up, so that no step has to wait for a reset.
@@ -18,10 +17,6 @@ uint stack_size = 0u;
 uint pushes_seen = 0u;
 uint push_base = 0u;  // The stack's index for the push that takes ticket 0 from `pushed`.
 
-// Counted by the first thread of each team.
-uint nodes = 0u;
-uint primitives = 0u;
-
 Affine free_affine() {
   return popped_affines[thread / kFan];
 }
@@ -30,7 +25,12 @@ uint spill_index(uint index) {
   return gl_WorkGroupID.x * dispatch.stack_capacity + index;
 }
 
+#ifndef set_aside
+#define set_aside(entry) false
+#endif
+
 void push(Entry entry, Affine affine) {
+  if (set_aside(entry)) return;
   uint index = push_base + atomicAdd(pushed, 1u);
   if ((entry.info & kFree) != 0u) Affines(dispatch.affines).at[spill_index(index)] = affine;
   if (index < kSharedStack) {
@@ -40,17 +40,7 @@ void push(Entry entry, Affine affine) {
   }
 }
 
-void meet() {
-  controlBarrier(gl_ScopeWorkgroup, gl_ScopeWorkgroup, gl_StorageSemanticsBuffer | gl_StorageSemanticsShared,
-                 gl_SemanticsAcquireRelease);
-}
-
-// clang-format off
-#include "renderer/kernel/place.glsl"
-#include "renderer/kernel/rects.glsl"
-#include "renderer/kernel/walk.glsl"
-#include "renderer/kernel/project.glsl"
-// clang-format on
+#include "renderer/vulkan/walk_stages.glsl"
 
 void end_step() {
   meet();
@@ -61,6 +51,7 @@ void end_step() {
 // Starts a step. Returns whether the thread's team has an entry.
 bool pop_for_team(uint popped, out Entry entry) {
   uint team = thread / kFan;
+  entry = stack[0];  // Left undefined, it would hold on to registers from one step to the next.
   if (team < popped) {
     uint index = stack_size - 1u - team;
     if (index < kSharedStack) {
@@ -74,16 +65,4 @@ bool pop_for_team(uint popped, out Entry entry) {
   push_base = stack_size - popped - pushes_seen;
   meet();
   return team < popped;
-}
-
-void count_work(Entry entry) {
-  bool inner = kind_of(entry.info) == kNode || kind_of(entry.info) == kPage;
-  nodes += inner ? 1u : 0u;
-  primitives += inner ? 0u : count_of(entry.info);
-}
-
-void report_work() {
-  if (thread % kFan != 0u || nodes + primitives == 0u) return;
-  atomicAdd(the_status.nodes, nodes);
-  atomicAdd(the_status.primitives, primitives);
 }
