@@ -8,9 +8,11 @@
 
 #include "layout/error.h"
 #include "server/access/access.h"
+#include "server/access/audit_keeper.h"
 #include "server/access/certificate.h"
 #include "server/access/data_folder.h"
 #include "server/cli/arguments.h"
+#include "server/metrics/metrics_routes.h"
 #include "server/serving/doorbell.h"
 #include "server/serving/serve_options.h"
 #include "server/serving/venue.h"
@@ -71,10 +73,13 @@ public:
         rooms_(access_, catalogue_, rooms_options()),
         site_(access_, catalogue_, rooms_,
               {.assets = web_assets(), .public_url = options.public_url, .address = venue_.url(transport_.port())}),
-        welcome_(site_, options_) {
+        welcome_(site_, options_),
+        audit_keeper_(access_.database(), options.audit_days) {
     site_.readiness_checks.emplace_back([] { return Doorbell::signalled() ? "The server is stopping." : ""; });
 
     add_site_features(site_);
+    add_sign_in(site_, options.sign_in);
+    add_metrics_routes(site_, options.metrics_secret_file);
   }
 
   int run() {
@@ -139,7 +144,7 @@ private:
     if (const auto& tls = venue_.transport.tls) {
       spdlog::info("Certificate fingerprint (SHA-256): {}", certificate_fingerprint(tls->certificate));
     }
-    if (venue_.hosts.size() > 1) {
+    if (venue_.hosts.size() > 1 || greeting.empty()) {
       spdlog::info("Listening on port {} of {}", transport_.port(), fmt::join(venue_.hosts, ", "));
     }
     fmt::print("{}", greeting);
@@ -166,6 +171,7 @@ private:
   Rooms rooms_;
   Site site_;
   Welcome welcome_;
+  AuditKeeper audit_keeper_;
   std::once_flag under_way_;
   std::exception_ptr failure_;
   std::atomic<bool> failed_ = false;
@@ -175,8 +181,8 @@ private:
 
 Command serve_command() {
   auto options = std::make_shared<ServeOptions>();
-  return {"serve", "Show a layout, or folders of them, to browsers, and print the link", serve_options(*options),
-          [options] {
+  return {"serve", "Show a layout, or folders of them, to browsers, and print the link",
+          join_options(serve_options(*options), sign_in_options(options->sign_in)), [options] {
             settle(*options);
             if (!options->database.empty()) wait_for_postgres(options->database, 60s);
             static auto* const server = new Server(*options);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "server/cli/open_chip.h"
+#include "server/signin/sign_in.h"
 
 namespace diecast {
 
@@ -23,12 +24,17 @@ struct ServeOptions {
   bool plain_http = false;
   std::string public_url;
 
+  SignInOptions sign_in;
+  bool no_link = false;
+  std::string audit_days;
+
   uint32_t max_viewers = 128;
   uint32_t max_total_viewers = 1024;
   std::vector<std::string> markers;
   std::string compare;
   std::string encoder = "auto";
 
+  std::string metrics_secret_file;
   double drain_s = 0;
 };
 

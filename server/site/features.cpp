@@ -1,6 +1,7 @@
 #include "server/site/features.h"
 
 #include "server/access/credential_routes.h"
+#include "server/api/api_routes.h"
 #include "server/calls/file_tray.h"
 #include "server/cluster/occupancy.h"
 #include "server/library/library_routes.h"
@@ -10,6 +11,7 @@
 #include "server/queries/query_routes.h"
 #include "server/review/review_routes.h"
 #include "server/section/section_routes.h"
+#include "server/sharing/exports.h"
 #include "server/styles/style_routes.h"
 #include "server/technology/technology_routes.h"
 
@@ -17,6 +19,7 @@ namespace diecast {
 
 Desks add_features(Room& room) {
   add_file_routes(room);
+  add_export_routes(room);
   add_query_routes(room);
   add_style_routes(room);
   add_technology_routes(room);
@@ -30,7 +33,7 @@ Desks add_features(Room& room) {
 void add_site_features(Site& site) {
   add_credential_routes(site);
 
-  add_library_routes(site, add_occupancy(site));
+  add_api_routes(site, add_library_routes(site, add_occupancy(site)));
 }
 
 }  // namespace diecast
