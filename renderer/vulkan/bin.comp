@@ -219,6 +219,7 @@ void main() {
       pages_listed = bin_page_count;
       if (holds_page) list_page();
       holds_page = false;
+      meet();  // The next step replaces the transforms that this has read.
     }
     gave_up = gave_up || crowded_at_step != 0u || stack_size + 2u * kThreads > dispatch.stack_capacity;
   }

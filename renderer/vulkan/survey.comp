@@ -51,9 +51,7 @@ void push(Entry entry, Affine affine) {
     return;
   }
   stacks[team * kSurveyStack + index] = entry;
-  if ((entry.info & kFree) == 0u) return;
-  survey.affines[index] = affine;
-  memoryBarrierBuffer();
+  if ((entry.info & kFree) != 0u) survey.affines[index] = affine;
 }
 
 // Whether boxes and extras have met is seen after the step.
@@ -193,7 +191,7 @@ void main() {
       count_work(entry);
       if (!afford(search.layer_count + 6u)) walk.overflowed = 1u;
     }
-    barrier();
+    meet();
   }
   report_work();
 }
