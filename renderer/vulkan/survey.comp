@@ -90,9 +90,8 @@ void finish(uint verdict) {
 
 // Sets the search to all that the packet passes over in the slab, and returns kListed, unless one list cannot serve.
 // Its corner rays bound the others, provided that all enter through the same plane.
-uint plan_search(vec2 corner_px) {
+uint plan_search(vec2 corner_px, vec2 across) {
   const uvec4 kCornerRays = uvec4(0u, 0x53u, 0xacu, 0xffu);
-  vec2 across = across_from(packet_heading(corner_px));
   vec4 box = vec4(kNever);
   vec2 strip = vec2(kNever);
   vec2 sizes = vec2(kNever, 0.0);
@@ -137,8 +136,11 @@ void start_survey() {
     atomicAdd(finished_teams, 1u);
     return;
   }
+  vec2 corner_px = vec2(bin_of(number, kPacketSide).corner_px);
+  vec2 across = across_from(packet_heading(corner_px));
+  // Without a store between those reads of the camera and start_ray's, lavapipe 22.3 gives the rays wrong headings.
   survey.given_up = survey.ends[0] = 0u;
-  uint verdict = plan_search(vec2(bin_of(number, kPacketSide).corner_px));
+  uint verdict = plan_search(corner_px, across);
   if (verdict != kListed) {
     finish(verdict);
   } else if (slab_word(the_slab, kSlabInputCount) == 0u) {
