@@ -51,9 +51,7 @@ void push(Entry entry, Affine affine) {
     return;
   }
   stacks[team * kSurveyStack + index] = entry;
-  if ((entry.info & kFree) == 0u) return;
-  survey.affines[index] = affine;
-  memoryBarrierBuffer();
+  if ((entry.info & kFree) != 0u) survey.affines[index] = affine;
 }
 
 // Whether boxes and extras have met is seen after the step.
@@ -92,9 +90,8 @@ void finish(uint verdict) {
 
 // Sets the search to all that the packet passes over in the slab, and returns kListed, unless one list cannot serve.
 // Its corner rays bound the others, provided that all enter through the same plane.
-uint plan_search(vec2 corner_px) {
+uint plan_search(vec2 corner_px, vec2 across) {
   const uvec4 kCornerRays = uvec4(0u, 0x53u, 0xacu, 0xffu);
-  vec2 across = across_from(packet_heading(corner_px));
   vec4 box = vec4(kNever);
   vec2 strip = vec2(kNever);
   vec2 sizes = vec2(kNever, 0.0);
@@ -139,8 +136,11 @@ void start_survey() {
     atomicAdd(finished_teams, 1u);
     return;
   }
+  vec2 corner_px = vec2(bin_of(number, kPacketSide).corner_px);
+  vec2 across = across_from(packet_heading(corner_px));
+  // Without a store between those reads of the camera and start_ray's, lavapipe 22.3 gives the rays wrong headings.
   survey.given_up = survey.ends[0] = 0u;
-  uint verdict = plan_search(vec2(bin_of(number, kPacketSide).corner_px));
+  uint verdict = plan_search(corner_px, across);
   if (verdict != kListed) {
     finish(verdict);
   } else if (slab_word(the_slab, kSlabInputCount) == 0u) {
@@ -193,7 +193,7 @@ void main() {
       count_work(entry);
       if (!afford(search.layer_count + 6u)) walk.overflowed = 1u;
     }
-    barrier();
+    meet();
   }
   report_work();
 }
