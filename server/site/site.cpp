@@ -6,9 +6,10 @@
 
 #include "layout/text.h"
 #include "server/access/token.h"
-#include "server/calls/call_error.h"
 #include "server/cli/arguments.h"
+#include "server/net/gzip.h"
 #include "server/site/doorstep.h"
+#include "server/site/http_status.h"
 #include "server/storage/database_error.h"
 
 namespace diecast {
@@ -48,11 +49,6 @@ std::string signature_of(std::span<const WebAsset> assets) {
   return hash_of_token(pages).substr(0, 12) + " " + random_token(6);
 }
 
-unsigned status_of(CallError::Kind kind) {
-  if (kind == CallError::kInvalid) return 400;
-  return kind == CallError::kForbidden ? 403 : 503;
-}
-
 /// What `answer` gives, or the response for what it throws.
 template <class Answer>
 auto guarded(const Answer& answer) -> decltype(answer()) {
@@ -61,7 +57,7 @@ auto guarded(const Answer& answer) -> decltype(answer()) {
   } catch (const HttpError& error) {
     return text_response(error.status, error.what());
   } catch (const CallError& error) {
-    return text_response(status_of(error.kind), error.what());
+    return text_response(http_status_of(error.kind), error.what());
   } catch (const DatabaseError& error) {
     log_failure(error);
     return text_response(503, fmt::format("Not now: {}", error.for_users()));
@@ -165,7 +161,7 @@ HttpResponse Site::readiness() const {
 HttpResponse Site::serve_asset(const HttpRequest& request, std::string_view path) const {
   const auto asset = std::ranges::find(options.assets, path, &WebAsset::path);
   if (asset == options.assets.end()) throw HttpError(404, "There is nothing at this address.");
-  const bool gzip = !asset->gzip_body.empty() && request.header("accept-encoding").find("gzip") != std::string::npos;
+  const bool gzip = !asset->gzip_body.empty() && takes_gzip(request);
   HttpResponse response{200,
                         {{"content-type", std::string(asset->content_type)},
                          {"cache-control", path.starts_with("/assets/") ? "max-age=31536000, immutable" : "no-cache"},
