@@ -4,6 +4,7 @@
 #include <spdlog/spdlog.h>
 
 #include <bit>
+#include <cmath>
 
 #include "protocol/diecast.pb.h"
 #include "server/codec/images.h"
@@ -32,7 +33,9 @@ void Video::release() {
 bool Video::outgrown() const {
   if (!encoder_ || row_->fixed_quantizer) return false;
   // Slow to take threads back, or one viewer that keeps coming and going would have all others send key frames.
-  return fair_threads() < threads_ || (fair_threads() > threads_ && now_s() > opened_s_ + 10);
+  // And slow to give them up: the key frame costs several others, and slices cost little while the host keeps up.
+  constexpr double kLateS = 1.0 / EncoderSetup::kFramesPerS;
+  return (fair_threads() < threads_ && encode_s_ > kLateS) || (fair_threads() > threads_ && now_s() > opened_s_ + 10);
 }
 
 std::optional<FramePlan> Video::plan(FramePlanner& planner, double at_s, const Wishes& wishes,
@@ -81,6 +84,7 @@ bool Video::make_frame(const FramePlan& plan, const Wishes& wishes, const Style&
   frame.set_quantizer(static_cast<uint32_t>(plan.quantizer));
   frame.set_render_ms(static_cast<float>((drawn_s - started_s) * 1000));
   frame.set_encode_ms(static_cast<float>((now_s() - drawn_s) * 1000));
+  encode_s_ = plan.key ? 0 : std::lerp(encode_s_, now_s() - drawn_s, 0.25);
   time_frame(frame.render_ms() / 1000, frame.encode_ms() / 1000);
   return true;
 }

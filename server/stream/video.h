@@ -43,6 +43,7 @@ private:
   const EncoderRow* row_ = nullptr;
   int threads_ = 0;
   double opened_s_ = 0;
+  double encode_s_ = 0;  ///< Of the last few frames since the key frame.
   std::unique_ptr<Canvas> canvas_;
   std::unique_ptr<H264Encoder> encoder_;
 };
