@@ -98,7 +98,7 @@ struct Search {
   uvec2 holder;  // The link to the placement that has them all, or 0 for the top cell.
 };
 
-// The least of each number over a packet: see rounds.glsl.
+// The least of each number over a packet: see footprints.glsl.
 struct PacketExtent {
   vec4 box;
   float strip_low;
@@ -108,6 +108,11 @@ struct PacketExtent {
   float rank_low;
   float rank_high;
 };
+
+// What the walks for one slab come to.
+const uint kListed = 0u;
+const uint kNothing = 1u;
+const uint kTooMuch = 2u;
 
 // A walk for thin rays that takes more entries than this has met shapes far finer than their layer's. It is dropped,
 // and the slab's detail taken to be finer.

@@ -4,11 +4,12 @@
 // crowded ones.
 
 #define kThreads 128u
-#define kSharedStack 128u
+#define kSharedStack 96u
 #define LIST_ACCESS writeonly
 // clang-format off
 #include "renderer/vulkan/common.glsl"
 #include "renderer/vulkan/lists.glsl"
+#include "renderer/vulkan/leaves.glsl"
 #include "renderer/vulkan/walker.glsl"
 // clang-format on
 
@@ -20,6 +21,7 @@ shared uint full[kRankWords * kBinTiles];
 shared uint quad_count;
 shared uint bin_page_count;
 shared uint crowded;
+shared uint crowded_at_step;  // Unlike that, it holds still between steps of the stack.
 shared Entry found_pages[kTeams];
 
 #define lists lists_of(gl_WorkGroupID.x)
@@ -63,10 +65,10 @@ void list_shape(uint tile_number, uint rank, uvec4 shape) {
   if (has_room(index, kMostShapes)) lists.tiles[tile_number].shapes[index] = shape;
 }
 
-void list_speck(uint tile_number, uint rank, ivec4 box) {
+void list_speck(uint tile_number, uint rank, uvec2 speck) {
   mark_partial(tile_number, rank);
   uint index = atomicAdd(speck_counts[tile_number], 1u);
-  if (has_room(index, kMostSpecks)) lists.tiles[tile_number].specks[index] = packed_speck(box, rank);
+  if (has_room(index, kMostSpecks)) lists.tiles[tile_number].specks[index] = speck;
 }
 
 void found_rect(TileRect rect, ivec4 clip) {
@@ -80,7 +82,7 @@ void found_rect(TileRect rect, ivec4 clip) {
     uvec4 tiles = uvec4(touched) >> 3u;
     uint first = tiles.y * 4u + tiles.x;
     for (uint left = (tiles.x != tiles.z ? 3u : 1u) * (tiles.y != tiles.w ? 17u : 1u); left != 0u; left &= left - 1u) {
-      list_speck(first + findLSB(left), rank, box);
+      list_speck(first + findLSB(left), rank, packed_speck(box, rank));
     }
     return;
   }
@@ -110,7 +112,7 @@ void found_rect(TileRect rect, ivec4 clip) {
     } else if ((pixels.z - pixels.x + 1) * (pixels.w - pixels.y + 1) > kSpeckPixels) {
       list_shape(tile_number, rank, packed_shape(part, flags, 0.0));
     } else {
-      list_speck(tile_number, rank, part);
+      list_speck(tile_number, rank, packed_speck(part, rank));
     }
   }
 }
@@ -120,7 +122,16 @@ void found_quad(Quad quad, ivec4 clip) {
   uint rank = rank_of(quad.box.attr);
   if (rank >= frame.paint_count) return;
   ivec4 box = filled_box(quad.box, clip);
-  uint filled = quad.box.filled != 0u ? tiles_meeting(pixels_of(box)) : 0u;
+  ivec4 touched = pixels_of(box);
+  ivec2 size = touched.zw - touched.xy + 1;
+  if (quad.box.outline == 0.0 && size.x * size.y <= kSampledPixels) {
+    for (ivec2 at = touched.xy; at.y <= touched.w; at = next_pixel(at, touched)) {
+      uint mask = quad_samples(quad, at.x, at.y);
+      if (mask != 0u) list_speck(uint((at.y >> 3) * 4 + (at.x >> 3)), rank, sampled_speck(at.x, at.y, rank, mask));
+    }
+    return;
+  }
+  uint filled = quad.box.filled != 0u ? tiles_meeting(touched) : 0u;
   uint covered = tiles_covered_by(box);
   float half_width_px = quad.box.outline > 0.0 ? paint_float(rank, kPaintHalfWidth) : 0.0;
   uint outlined = half_width_px > 0.0 ? tiles_meeting(pixels_within(outer_box(quad.box, half_width_px), clip)) : 0u;
@@ -184,25 +195,36 @@ void main() {
   uint rank_words = min((frame.paint_count + 31u) / 32u, kRankWords);
   for (uint index = thread; index < rank_words * kBinTiles; index += kThreads) partial[index] = full[index] = 0u;
   if (thread < kBinTiles) speck_counts[thread] = shape_counts[thread] = page_counts[thread] = 0u;
-  if (thread == 0u) pushed = quad_count = bin_page_count = crowded = 0u;
+  if (thread == 0u) pushed = quad_count = bin_page_count = crowded = leaves_added[0] = leaves_added[1] = 0u;
   uint number = dispatch.first_bin + gl_WorkGroupID.x;
   Bin bin = bin_of(number, kBinPx);
   meet();
   start_walk(bin.corner_px, bin.clip_px, frame.layers);
+  count_leaves();
 
   bool gave_up = frame.paint_count > kListedRanks;
-  for (uint steps = 0u; stack_size != 0u && !gave_up; ++steps) {
-    uint pages_before = bin_page_count;
-    step_walk();
-    if (bin_page_count != pages_before) {
-      meet();
+  uint pages_listed = 0u;
+  for (uint steps = 0u; (stack_size != 0u || leaves_taken != leaves_seen) && !gave_up; ++steps) {
+    Entry entry;
+    uint leaves = take_leaves(stack_size != 0u ? kTeams : 1u, entry);
+    bool has_entry = thread / kFan < leaves;
+    if (leaves == 0u) has_entry = pop_entries(entry);
+    if (has_entry) open_entry(entry);
+    gave_up = steps == kSteps;
+    if (leaves != 0u) continue;
+    if (thread == 0u) crowded_at_step = crowded;
+    end_step();
+    count_leaves();
+    if (bin_page_count != pages_listed) {
+      pages_listed = bin_page_count;
       if (holds_page) list_page();
       holds_page = false;
-      meet();
+      meet();  // The next step replaces the transforms that this has read.
     }
-    gave_up =
-        crowded != 0u || (stack_size != 0u && steps == kSteps) || stack_size + 2u * kThreads > dispatch.stack_capacity;
+    gave_up = gave_up || crowded_at_step != 0u || stack_size + 2u * kThreads > dispatch.stack_capacity;
   }
+  meet();
+  gave_up = gave_up || crowded != 0u;
 
   if (thread < kBinTiles) {
     lists.tiles[thread].counts = uvec4(speck_counts[thread], shape_counts[thread], page_counts[thread], gave_up);
@@ -211,8 +233,6 @@ void main() {
     lists.tiles[index % kBinTiles].partial[index / kBinTiles] = partial[index];
     lists.tiles[index % kBinTiles].full[index / kBinTiles] = full[index];
   }
-  if (thread == 0u && gave_up) {
-    JobBuffer(dispatch.job).at[the_job.table_words + atomicAdd(the_status.crowded_bins, 1u)] = number;
-  }
+  if (thread == 0u && gave_up) report_crowded(number);
   report_work();
 }

@@ -43,6 +43,11 @@ layout(push_constant) uniform Constants { Dispatch dispatch; };
 #define the_job JobWords(dispatch.job).job
 #define the_status JobBuffer(dispatch.job).job.status
 
+void meet() {
+  controlBarrier(gl_ScopeWorkgroup, gl_ScopeWorkgroup, gl_StorageSemanticsBuffer | gl_StorageSemanticsShared,
+                 gl_SemanticsAcquireRelease);
+}
+
 uint word(uint address, uint index) {
   uint at = address + index;
   if (kOneBuffer) return Words(dispatch.scene).at[at];
@@ -89,13 +94,26 @@ Bin bin_of(uint number, int side_px) {
              region.canvas_px + corner);
 }
 
-Address list_address(uint bin_in_pass) {
+void report_crowded(uint number) {
+  JobBuffer(dispatch.job).at[the_job.table_words + atomicAdd(the_status.crowded_bins, 1u)] = number;
+}
+
+Address list_address(uint offset_bytes) {
   uint carry;
-  uint low = uaddCarry(dispatch.lists.x, bin_in_pass * kListBytes, carry);
+  uint low = uaddCarry(dispatch.lists.x, offset_bytes, carry);
   return uvec2(low, dispatch.lists.y + carry);
 }
 
 const uint kTileArea = uint(kTilePx * kTilePx);
+
+uint pixel_index(int x, int y) {
+  return uint((y & 7) * kTilePx + (x & 7));
+}
+
+// For one loop over the rows of `pixels`, so that threads with wide shapes and threads with tall ones keep in step.
+ivec2 next_pixel(ivec2 at, ivec4 pixels) {
+  return at.x == pixels.z ? ivec2(pixels.x, at.y + 1) : ivec2(at.x + 1, at.y);
+}
 
 ivec2 corner_of(uint tile_number) {
   return ivec2(tile_number & 3u, tile_number >> 2u) * kTilePx;

@@ -3,6 +3,7 @@
 #include <deque>
 #include <future>
 #include <mutex>
+#include <thread>
 
 #define VULKAN_HPP_NO_CONSTRUCTORS
 #define VULKAN_HPP_NO_SETTERS
@@ -26,21 +27,33 @@ enum class Memory : uint8_t { kDevice, kHost };
 /// How much work goes to the device at once.
 struct KernelShape {
   uint32_t bins_per_pass = 0;
-  uint32_t bin_steps = 0;   ///< A bin that takes more steps is crowded.
-  uint32_t workgroups = 0;  ///< For crowded bins: enough to fill the device.
-  uint32_t steps = 0;       ///< Of one of those in one dispatch.
-  uint32_t packets_per_workgroup = 0;
-  uint32_t packet_turns = 0;  ///< A packet of rays whose loops take more is crowded.
+  uint32_t bin_steps = 0;              ///< A bin that takes more steps is crowded.
+  uint32_t workgroups = 0;             ///< For crowded bins: enough to fill the device.
+  uint32_t steps = 0;                  ///< Of one of those in one dispatch.
+  uint32_t packets_per_workgroup = 0;  ///< In one submission, on average. In software it is also the most.
+  uint32_t packet_turns = 0;           ///< A packet of rays whose loops take more is crowded.
 };
 
-enum Shader : uint8_t { kBinShader, kTileShader, kCrowdedShader, kRayShader };
-/// Those of 2D, by `Shader`. Without the driver's cache each takes a good part of a second to compile.
-using Pipelines = std::vector<std::shared_future<vk::raii::Pipeline>>;
+enum Shader : uint8_t {
+  kBinShader,
+  kTileShader,
+  kCrowdedShader,
+  kSurveyShader,
+  kTraceShader,
+  kRayShader,
+  kShaderCount
+};
+/// By `Shader`. Each is compiled by the first thread that waits for it, which takes up to seconds without the driver's
+/// cache. Those of 3D are null if the device lacks the subgroups that they need, or cannot compile them.
+using Pipelines = std::array<std::shared_future<vk::raii::Pipeline>, kShaderCount>;
+
+class Workspace;
 
 /// An open device with the kernel compiled for it. Thread-safe. Failures throw `vk::SystemError`.
 class Gpu {
 public:
   explicit Gpu(const Device::Options& options);
+  ~Gpu();
 
   [[nodiscard]] Buffer allocate(uint64_t bytes, Memory memory) const;
 
@@ -63,10 +76,12 @@ public:
   /// Makes transfers and shader work before it visible to those after it.
   static void barrier(const vk::raii::CommandBuffer& commands);
 
-  /// Starts compiling them on first use.
-  [[nodiscard]] const Pipelines& pipelines(bool one_buffer);
-  /// The same. Not valid if the device lacks the subgroups that it needs, and null if it does not compile.
-  [[nodiscard]] const std::shared_future<vk::raii::Pipeline>& ray_pipeline(bool one_buffer);
+  [[nodiscard]] const Pipelines& pipelines(bool one_buffer) const { return pipelines_[one_buffer ? 1 : 0]; }
+  /// Starts compiling those of 2D side by side, unless that has been done.
+  void compile_flat(bool one_buffer);
+  /// Starts compiling all others, one by one so as to take little memory. Only the first call counts.
+  void compile_the_rest(bool one_buffer_first);
+  [[nodiscard]] Workspace& workspace() const { return *workspace_; }
   [[nodiscard]] bool is_software() const { return software_; }
   [[nodiscard]] vk::PipelineLayout pipeline_layout() const { return *layout_; }
   [[nodiscard]] const KernelShape& shape() const { return shape_; }
@@ -81,6 +96,7 @@ private:
   void create_device();
   void measure_device(const Device::Options& options);
   void check_validation();
+  [[nodiscard]] vk::raii::Pipeline compile_if_possible(Shader shader, bool one_buffer) const;
   [[nodiscard]] vk::raii::Pipeline compile(Shader shader, bool one_buffer) const;
 
   std::mutex mutex_;
@@ -103,10 +119,12 @@ private:
   uint64_t max_buffer_bytes_ = 0;
   uint64_t max_scene_bytes_ = 0;
   uint64_t memory_bytes_ = 0;
-  std::mutex pipeline_mutex_;
-  // Last, since their threads use the rest.
+  std::unique_ptr<Workspace> workspace_;
   std::array<Pipelines, 2> pipelines_;
-  std::array<std::shared_future<vk::raii::Pipeline>, 2> ray_pipelines_;
+  std::array<std::once_flag, 3> compiling_;
+  // Last, since they use the rest.
+  std::array<std::vector<std::jthread>, 2> flat_compilers_;
+  std::jthread rest_compiler_;
 };
 
 /// Runs `work`, and turns what Vulkan reports into a `DeviceError`.

@@ -4,7 +4,9 @@
 // tile; tile.comp draws those lists. A bin that outgrows its lists is left to crowded.comp, which walks the scene for
 // each of its tiles and draws as it goes, so it needs no lists and drops nothing.
 //
-// A 3D frame takes rays.comp alone. Its bins are packets of rays, and the crowded ones are left to the C++ build.
+// The bins of a 3D frame are packets of rays. With one ray a pixel it goes the same way: survey.comp lists each slab of
+// each packet, and trace.comp draws those lists. What outgrows them, and all of a finer frame, is left to rays.comp,
+// which walks the scene as its rays go. Packets that are crowded even so are left to the C++ build.
 
 const int kTilePx = 8;
 const int kBinPx = 32;
@@ -26,6 +28,9 @@ struct JobStatus {
   uint finished_tiles;
   uint nodes;
   uint primitives;
+  // Of one pass in 3D: the packets that trace.comp has left to rays.comp, and those that this has taken.
+  uint unsurveyed;
+  uint taken_packets;
 };
 
 // The frame's table follows the job, and the numbers of the crowded bins follow that.
@@ -34,9 +39,9 @@ struct Job {
   uint format;
   uint stride_bytes;
   uint plane_bytes;
-  JobRegion regions[kRegionsPerJob];
   uint table_words;
-  uint unused[3];
+  uint packets_per_workgroup;  // The most that rays.comp takes.
+  JobRegion regions[kRegionsPerJob];
 };
 
 // Push constants: exactly the 128 bytes that every device has.
@@ -51,12 +56,22 @@ struct Dispatch {
   Address affines;
   uint stack_capacity;
   uint first_bin;  // Of this pass.
-  uint resume;     // Whether crowded.comp carries on from `saved`.
-  uint end_bin;    // Of this dispatch of rays.comp.
+  uint resume;     // Whether crowded.comp carries on from `saved`. In 3D, see below.
+  uint end_bin;    // Of this pass, in 3D.
 };
 
+// Whether a packet needs rays.comp shows only when it is traced, and rays.comp takes long over each. So those that may
+// are traced first, and rays.comp then runs beside the rest.
+const uint kNoSurvey = 0u;
+const uint kDoubtfulPackets = 1u;
+const uint kOtherPackets = 2u;
+
 const uint kMapShift = 18u;
-const uint kListBytes = 432u * 1024u;
+const uint kListBytes = 688u * 1024u;
+const uint kItemBytes = 432u * 1024u;  // Of `lists`, for each workgroup of rays.comp.
+const uint kSurveyBytes = 7040u;
+const uint kSurveysPerWorkgroup = 2u;
+const uint kPacketQuarters = 4u;  // The workgroups of trace.comp for one packet.
 const uint kSavedBytes = 20u * 1024u;
 
 // A walk pops several entries a step while its stack is lower than this, and one after that, for which the scene
