@@ -115,6 +115,7 @@ public:
 private:
   /// Afterwards the layout is again resident only there, so that the next fault means loading it.
   void bring_back(LibraryServer& home) {
+    home.process().send(SIGKILL);
     cluster_.await_servers(2);
     LibraryServer& refuge = cluster_.home_of(layout_id_);
     home.start();

@@ -33,6 +33,17 @@ struct Rest {
   double threads = 0;
 };
 
+/// Resident or swapped out. Pages of files are left out: the kernel drops those as it likes, which would hide a leak.
+double own_memory_mb(const Child& process) {
+  std::istringstream status(contents_of(fmt::format("/proc/{}/status", process.id())));
+  double total_kib = 0;
+  for (std::string name; status >> name;) {
+    if (double kib = 0; (name == "RssAnon:" || name == "RssShmem:" || name == "VmSwap:") && status >> kib)
+      total_kib += kib;
+  }
+  return total_kib * 1024 / 1e6;
+}
+
 class Soak {
 public:
   explicit Soak(const SoakOptions& options) : options_(options), site_(options.site) {
@@ -99,15 +110,14 @@ private:
   }
 
   Rest rest() {
-    const LibraryServer& server = *site_.server;
+    LibraryServer& server = *site_.server;
     await("one viewer is left, in one room", [&] {
       std::this_thread::sleep_for(std::chrono::milliseconds(500));
       return server.rooms() == 1 && server.viewers() == 1;
     });
     std::this_thread::sleep_for(std::chrono::seconds(2));  // A room is no longer counted while it is being freed.
     const std::map<std::string, double> metrics = server.metrics();
-    return {metrics.at("process_resident_memory_bytes") / 1e6, metrics.at("process_open_fds"),
-            metrics.at("process_threads")};
+    return {own_memory_mb(server.process()), metrics.at("process_open_fds"), metrics.at("process_threads")};
   }
 
   const SoakOptions options_;

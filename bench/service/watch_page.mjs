@@ -29,7 +29,10 @@ await tab.evaluateOnNewDocument((wanted) => {
       });
     }
   };
-  window.keptView = () => sessionStorage[Object.keys(sessionStorage).find((key) => key.startsWith("diecast.view"))];
+  window.keptView = () => {
+    const kept = sessionStorage[Object.keys(sessionStorage).find((key) => key.startsWith("diecast.view"))];
+    return kept && JSON.parse(kept).text;
+  };
 }, Number(field));
 
 const until = (condition, value) => tab.waitForFunction(condition, { polling: 20, timeout: 0 }, value);

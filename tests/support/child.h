@@ -23,6 +23,7 @@ public:
   /// The path of one of our programs, which all lie beside this one.
   static std::string built(const std::string& name);
 
+  [[nodiscard]] pid_t id() const { return id_; }
   void send(int signal) const;
 
   /// Waits up to a minute. -1 unless it exits by itself.
