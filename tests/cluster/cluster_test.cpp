@@ -155,6 +155,9 @@ TEST_F(ThreeServers, WhilePostgresqlIsAwayViewingGoesOnAndNobodyIsAdmittedAndAft
   const auto owner_elsewhere = enter(cluster.owner, cluster.other_than(home).endpoint);
   const Holder link = invite(*owner, cluster.endpoint, layout_id);
   const auto guest = enter(link);
+  const Holder leaked = invite(*owner, cluster.endpoint, layout_id);
+  const auto unwanted = enter(leaked);
+  const auto unwanted_elsewhere = enter(leaked, cluster.other_than(home).endpoint);
   const std::string before = owner->make(remark("Before."));
 
   cluster.database.stop();
@@ -162,7 +165,8 @@ TEST_F(ThreeServers, WhilePostgresqlIsAwayViewingGoesOnAndNobodyIsAdmittedAndAft
   const wire::NoteChange during = remark("During.");
   EXPECT_TRUE(owner->refusal_of(during));
   EXPECT_THAT(owner->complaint, HasSubstr("database"));
-  EXPECT_TRUE(owner->refusal_of(revocation(link)));
+  owner->refusal_of(revocation(leaked));
+  EXPECT_EQ(unwanted->closure().code, wire::CLOSE_CODE_UNAUTHORIZED);
   for (const Holder& holder : {cluster.owner, link}) {
     TestViewer newcomer(cluster.endpoint, layout_id, holder.credential);
     EXPECT_EQ(newcomer.closure().code, wire::CLOSE_CODE_SERVER_ERROR);
@@ -179,6 +183,7 @@ TEST_F(ThreeServers, WhilePostgresqlIsAwayViewingGoesOnAndNobodyIsAdmittedAndAft
   EXPECT_TRUE(eventually([&] { return !owner_elsewhere->refusal_of(revocation(link)); }));
   home.process().send(SIGCONT);
   EXPECT_EQ(guest->closure().code, wire::CLOSE_CODE_UNAUTHORIZED);
+  EXPECT_EQ(unwanted_elsewhere->closure().code, wire::CLOSE_CODE_UNAUTHORIZED);
 
   EXPECT_TRUE(eventually([&] { return !owner->refusal_of(during); }));
   await_picture(*owner, test_camera(2, 50));
