@@ -62,7 +62,7 @@ public:
 
 private:
   ScratchFolder home_;
-  Child driver_;
+  ChildProcess driver_;
 };
 
 class FailoverTrial {

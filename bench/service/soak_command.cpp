@@ -34,7 +34,7 @@ struct Rest {
 };
 
 /// Resident or swapped out. Pages of files are left out: the kernel drops those as it likes, which would hide a leak.
-double own_memory_mb(const Child& process) {
+double own_memory_mb(const ChildProcess& process) {
   std::istringstream status(contents_of(fmt::format("/proc/{}/status", process.id())));
   double total_kib = 0;
   for (std::string name; status >> name;) {

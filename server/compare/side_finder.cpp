@@ -151,7 +151,7 @@ std::vector<Side> SideFinder::in_folder() const {
   std::set<fs::path> paths;
   std::error_code error;
   for (fs::directory_iterator entry(folder_, error); !error && entry != end(entry); entry.increment(error)) {
-    if (kind_of_name(entry->path().filename().native()) != NameKind::kLayout) continue;
+    if (kind_of_name(entry->path().filename().native()) != FileNameKind::kLayout) continue;
     std::error_code gone;
     paths.insert(entry->is_symlink(gone) ? resolved(entry->path()) : entry->path());
   }

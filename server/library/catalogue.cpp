@@ -275,7 +275,7 @@ std::optional<Listed> Catalogue::at(const fs::path& path) {
   if (!is_library()) return *known;
 
   const bool is_layout = known != nullptr || state_->places.files.contains(target) ||
-                         kind_of_name(target.filename().native()) == NameKind::kLayout;
+                         kind_of_name(target.filename().native()) == FileNameKind::kLayout;
   const std::optional<FoundFile> file =
       is_layout && state_->serves(target) ? look_at_file_and_style(target) : std::nullopt;
   if (!file) return std::nullopt;

@@ -8,7 +8,7 @@
 namespace diecast {
 namespace {
 
-using enum NameKind;
+using enum FileNameKind;
 
 constexpr auto kEndings = std::to_array<NameEnding>({
     {".gds", kLayout},       {".gds.gz", kLayout},      {".gds2", kLayout},   {".gds2.gz", kLayout},
@@ -31,7 +31,7 @@ std::span<const NameEnding> known_endings() {
   return kEndings;
 }
 
-NameKind kind_of_name(std::string_view name) {
+FileNameKind kind_of_name(std::string_view name) {
   return name.starts_with('.') ? kOther : ending_of(lower_case(name)).kind;
 }
 

@@ -8,17 +8,17 @@
 namespace diecast {
 
 /// What a file's name says that it is.
-enum class NameKind : uint8_t { kOther, kLayout, kStyle, kTechnology, kMarkers, kWaivers };
+enum class FileNameKind : uint8_t { kOther, kLayout, kStyle, kTechnology, kMarkers, kWaivers };
 
 struct NameEnding {
   std::string_view text;  ///< In lower case, with its dot.
-  NameKind kind = NameKind::kOther;
+  FileNameKind kind = FileNameKind::kOther;
 };
 
 std::span<const NameEnding> known_endings();
 
 /// Letter case does not matter. A hidden file, such as the "._chip.gds" that macOS leaves on shared disks, is `kOther`.
-NameKind kind_of_name(std::string_view name);
+FileNameKind kind_of_name(std::string_view name);
 
 /// In lower case, and without a known ending.
 std::string base_of_name(std::string_view name);

@@ -63,9 +63,9 @@ FolderEntries read_entries(DIR* folder) {
         entry->d_type == DT_UNKNOWN ? status_of(dirfd(folder), name, AT_SYMLINK_NOFOLLOW) : std::nullopt;
     if (entry->d_type == DT_DIR || (status && S_ISDIR(status->mode))) {
       entries.subfolders.push_back(name);
-    } else if (const NameKind kind = kind_of_name(name); kind == NameKind::kLayout) {
+    } else if (const FileNameKind kind = kind_of_name(name); kind == FileNameKind::kLayout) {
       entries.layouts.push_back(name);
-    } else if (kind == NameKind::kStyle) {
+    } else if (kind == FileNameKind::kStyle) {
       entries.styles.push_back(name);
     }
   }

@@ -57,7 +57,7 @@ bool is_plain_name(std::string_view name) {
 
 std::filesystem::path upload_path(const std::string& folder, const std::string& name) {
   require_plain(name);
-  if (kind_of_name(name) == NameKind::kOther) {
+  if (kind_of_name(name) == FileNameKind::kOther) {
     std::vector<std::string_view> endings;
     for (const NameEnding& ending : known_endings()) {
       if (!ending.text.ends_with(".gz")) endings.push_back(ending.text);
@@ -76,7 +76,7 @@ std::filesystem::path upload_path(const std::string& folder, const std::string& 
 
 void check_upload_head(const std::string& name, std::string_view head) {
   try {
-    if (kind_of_name(name) != NameKind::kLayout) return;
+    if (kind_of_name(name) != FileNameKind::kLayout) return;
     sniff_format(head.starts_with(kGzipMagic) ? inflated_head(head) : std::string(head));
   } catch (const InputError& error) {
     throw HttpError(415, name + ": " + error.what());
@@ -85,10 +85,10 @@ void check_upload_head(const std::string& name, std::string_view head) {
 
 void check_whole_upload(const std::string& name, const std::filesystem::path& file) {
   try {
-    const NameKind kind = kind_of_name(name);
-    if (kind == NameKind::kStyle) parse_lyp(read_small_file(file, kMaxLypBytes), name);
-    if (kind == NameKind::kTechnology) parse_technology_file(read_small_file(file, kMostLytBytes), name);
-    if (kind == NameKind::kMarkers) read_markers(file);
+    const FileNameKind kind = kind_of_name(name);
+    if (kind == FileNameKind::kStyle) parse_lyp(read_small_file(file, kMaxLypBytes), name);
+    if (kind == FileNameKind::kTechnology) parse_technology_file(read_small_file(file, kMostLytBytes), name);
+    if (kind == FileNameKind::kMarkers) read_markers(file);
   } catch (const InputError& error) {
     throw HttpError(415, boost::replace_all_copy(displayable(error.what()), displayable(file.native()), name));
   }

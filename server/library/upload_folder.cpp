@@ -94,8 +94,9 @@ UploadFolder::Contents UploadFolder::measure(bool has_turn) const {
     if (lstat(entry->path().c_str(), &status) != 0 || !S_ISREG(status.st_mode)) continue;
     used_bytes += status.st_size;
     ++contents.files;
-    const NameKind kind = kind_of_name(entry->path().filename().native());
-    if (kind != NameKind::kOther && kind != NameKind::kLayout) contents.companions[entry->path()] = status.st_size;
+    const FileNameKind kind = kind_of_name(entry->path().filename().native());
+    if (kind != FileNameKind::kOther && kind != FileNameKind::kLayout)
+      contents.companions[entry->path()] = status.st_size;
   }
   if (error && has_turn) fail("read", path, error.value());
   contents.free_bytes = quota_bytes - std::min(quota_bytes, used_bytes);

@@ -46,7 +46,7 @@ struct UploadOrder {
     if (const std::string id = retire_layout_id(site.access.database(), target); !id.empty()) site.rooms.close(id);
   }
 
-  [[nodiscard]] bool is_layout() const { return kind_of_name(name) == NameKind::kLayout; }
+  [[nodiscard]] bool is_layout() const { return kind_of_name(name) == FileNameKind::kLayout; }
 
   static constexpr const char* kOnlyOwners = "Only an owner of the upload folder can add files to it, or delete them.";
 
@@ -146,7 +146,7 @@ std::vector<std::string> upload_folders_of(const Standing& standing, const std::
   if (standing.in(upload_folder) == Role::kOwner) return {""};
   std::vector<std::string> folders;
   for (const auto& [path, role] : standing.roles) {
-    const bool is_file = kind_of_name(fs::path(path).filename().native()) != NameKind::kOther;
+    const bool is_file = kind_of_name(fs::path(path).filename().native()) != FileNameKind::kOther;
     if (role != Role::kOwner || is_file || !lies_in(path, upload_folder)) continue;
     const fs::path folder = path.substr(upload_folder.size() + 1);
     if (std::ranges::all_of(folder, is_plain_name, [](const fs::path& step) { return step.native(); })) {

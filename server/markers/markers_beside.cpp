@@ -44,12 +44,12 @@ std::set<std::string> MarkersBeside::namesakes() const {
   for (fs::directory_iterator entry(layout_.parent_path(), error); !error && entry != end(entry);
        entry.increment(error)) {
     const std::string name = entry->path().filename();
-    const NameKind kind = kind_of_name(name);
-    if (kind != NameKind::kLayout && kind != NameKind::kMarkers) continue;
+    const FileNameKind kind = kind_of_name(name);
+    if (kind != FileNameKind::kLayout && kind != FileNameKind::kMarkers) continue;
     const std::string base = base_of_name(name);
     if (!is_named_after(base, own)) continue;
-    if (kind == NameKind::kMarkers) paths.insert(entry->path());
-    if (kind == NameKind::kLayout && base != own) longer_layouts.insert(base);
+    if (kind == FileNameKind::kMarkers) paths.insert(entry->path());
+    if (kind == FileNameKind::kLayout && base != own) longer_layouts.insert(base);
   }
   std::erase_if(paths, [&](const fs::path& path) {
     const std::string base = base_of_name(path.filename().native());

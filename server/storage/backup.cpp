@@ -168,7 +168,7 @@ fs::path restore(Engine& engine, const fs::path& file, const RestoreOptions& opt
     check_free(to, !replaced.empty());
     to << "DELETE FROM servers";  // Its rows refer to layouts.
     std::for_each(tables.rbegin(), tables.rend(), [&](const StoredTable& table) {
-      if (table.name != "audit") to << "DELETE FROM " << table.name;
+      if (table.name != "audit" && table.name != "audit_retention") to << "DELETE FROM " << table.name;
     });
     copy->read([&](soci::session& from) {
       for (const StoredTable& table : tables) copy_table(table, from, to, engine.name);

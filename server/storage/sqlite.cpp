@@ -21,10 +21,18 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// Or a command run by root would shut the service's user out.
+void hand_over(int descriptor, const fs::path& file) {
+  if (struct stat folder{}; geteuid() == 0 && stat(file.parent_path().c_str(), &folder) == 0) {
+    std::ignore = fchown(descriptor, folder.st_uid, folder.st_gid);
+  }
+}
+
 /// Private even in a folder that is not. SQLite gives its journal the same mode.
-void make_private_file(const fs::path& file) {
+void make_private_file(const fs::path& file, bool for_servers = false) {
   const int descriptor = open(file.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0600);
   if (descriptor >= 0) {
+    if (for_servers) hand_over(descriptor, file);
     close(descriptor);
   } else if (errno != EEXIST) {
     throw InputError(file.string() + ": " + std::generic_category().message(errno));
@@ -57,10 +65,7 @@ public:
     const std::string file = database.string() + "-users";
     descriptor_ = open(file.c_str(), O_CREAT | O_RDWR | O_NOFOLLOW | O_CLOEXEC, 0600);
     if (descriptor_ < 0) throw InputError(file + ": " + std::generic_category().message(errno));
-    // As SQLite does with its journal, or a command run by root would shut the service's user out.
-    if (struct stat owner{}; geteuid() == 0 && stat(database.c_str(), &owner) == 0) {
-      std::ignore = fchown(descriptor_, owner.st_uid, owner.st_gid);
-    }
+    hand_over(descriptor_, file);
     flock(descriptor_, LOCK_SH);
   }
   UsersLock(const UsersLock&) = delete;
@@ -76,7 +81,7 @@ private:
 class SqliteEngine : public Engine {
 public:
   SqliteEngine(const fs::path& file, SqliteUse use) : Engine(file.string()), use_(use), users_(file) {
-    make_private_file(file);
+    make_private_file(file, use != SqliteUse::kWorkingCopy);
     alone([&] { connect(sql_, file); });
   }
 

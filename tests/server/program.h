@@ -9,10 +9,10 @@
 namespace diecast {
 
 /// The program, with a home folder of the test's.
-class Process : public Child {
+class Process : public ChildProcess {
 public:
   Process(const std::filesystem::path& home, Arguments arguments)
-      : Child(with_program(std::move(arguments)), {"HOME=" + home.string()}) {}
+      : ChildProcess(with_program(std::move(arguments)), {"HOME=" + home.string()}) {}
 
   /// Waits for the link.
   [[nodiscard]] std::string link() const {

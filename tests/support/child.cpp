@@ -19,7 +19,7 @@ std::vector<char*> pointers_to(Arguments& words) {
 
 }  // namespace
 
-Child::Child(Arguments command, Arguments variables) {
+ChildProcess::ChildProcess(Arguments command, Arguments variables) {
   command.insert(command.begin(), {"setpriv", "--pdeathsig", "KILL"});
   for (const std::string name : {"PATH", "TSAN_OPTIONS"}) {
     if (const char* value = std::getenv(name.c_str())) variables.push_back(name + "=" + value);
@@ -35,21 +35,21 @@ Child::Child(Arguments command, Arguments variables) {
   if (error != 0) throw std::system_error(error, std::generic_category(), command[0]);
 }
 
-Child::~Child() {
+ChildProcess::~ChildProcess() {
   if (status_) return;
   send(SIGKILL);
   waitpid(id_, nullptr, 0);
 }
 
-std::string Child::built(const std::string& name) {
+std::string ChildProcess::built(const std::string& name) {
   return std::filesystem::read_symlink("/proc/self/exe").replace_filename(name);
 }
 
-void Child::send(int signal) const {
+void ChildProcess::send(int signal) const {
   if (!status_) kill(id_, signal);
 }
 
-int Child::exit_status() {
+int ChildProcess::exit_status() {
   const auto end = std::chrono::steady_clock::now() + std::chrono::minutes(1);
   while (!status_ && std::chrono::steady_clock::now() < end) {
     if (int status = 0; waitpid(id_, &status, WNOHANG) == id_) {

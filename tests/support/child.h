@@ -13,12 +13,12 @@ namespace diecast {
 using Arguments = std::vector<std::string>;
 
 /// A program that runs beside a test. It is killed when this goes, or the thread that made it ends in any way.
-class Child {
+class ChildProcess {
 public:
   /// The first of `command` is a path, or a name in `PATH`. `variables`, as NAME=VALUE, are all of its environment but
   /// for `PATH` and the sanitizers' options.
-  Child(Arguments command, Arguments variables);
-  ~Child();
+  ChildProcess(Arguments command, Arguments variables);
+  ~ChildProcess();
 
   /// The path of one of our programs, which all lie beside this one.
   static std::string built(const std::string& name);

@@ -38,7 +38,7 @@ Cluster::Cluster(const Options& options) {
   }
   std::string code;
   for (const LibraryServer& server : servers) code = server.code();
-  proxy_ = std::make_unique<Child>(
+  proxy_ = std::make_unique<ChildProcess>(
       Arguments{"/usr/sbin/haproxy", "-db", "-f", DIECAST_SOURCE_FOLDER "/docker/haproxy.cfg"}, variables);
   await_servers(kServers);
   owner = Holder::trading(endpoint, code);

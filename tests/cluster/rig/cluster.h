@@ -41,7 +41,7 @@ public:
 
 private:
   const ReservedPort status_port_;
-  std::unique_ptr<Child> proxy_;
+  std::unique_ptr<ChildProcess> proxy_;
 };
 
 }  // namespace diecast

@@ -33,14 +33,14 @@ void await(const std::string& what, const std::function<bool()>& condition) {
 LibraryServer::LibraryServer(Arguments arguments, const std::string& device) : command_(std::move(arguments)) {
   const std::filesystem::path secret = home_.write("metrics-secret", kMetricsSecret);
   permissions(secret, std::filesystem::perms::owner_read);
-  command_.insert(command_.begin(), {Child::built("diecast"), "serve", "--device", device, "--listen", port.address(),
-                                     "--data", home_.path() / "data", "--metrics-secret-file", secret});
+  command_.insert(command_.begin(), {ChildProcess::built("diecast"), "serve", "--device", device, "--listen",
+                                     port.address(), "--data", home_.path() / "data", "--metrics-secret-file", secret});
   start();
 }
 
 void LibraryServer::start() {
   process_.reset();
-  process_ = std::make_unique<Child>(command_, Arguments{"HOME=" + home_.path().string()});
+  process_ = std::make_unique<ChildProcess>(command_, Arguments{"HOME=" + home_.path().string()});
 }
 
 std::string LibraryServer::code() const {

@@ -29,7 +29,7 @@ public:
   /// Those open or loading.
   [[nodiscard]] double rooms() const;
 
-  Child& process() { return *process_; }
+  ChildProcess& process() { return *process_; }
 
   const ReservedPort port;
   const Endpoint endpoint{port.number()};
@@ -37,7 +37,7 @@ public:
 private:
   const ScratchFolder home_;
   Arguments command_;
-  std::unique_ptr<Child> process_;
+  std::unique_ptr<ChildProcess> process_;
 };
 
 /// A browser that has opened a link. Each call throws unless it succeeds.
