@@ -89,12 +89,12 @@ TEST_F(Standings, WhileRechecksFailViewersStayNobodyComesAndARevocationCountsAft
   staying->settle(test_camera(1));
 }
 
-struct Outage : Team {
-  ~Outage() override { library.reset(); }
+struct TeamInAnOutage : Team {
+  ~TeamInAnOutage() override { library.reset(); }
   TestPostgres postgres;
 };
 
-TEST_F(Outage, ALinkRevokedWhileTheDatabaseIsAwayEndsAtOnceAndForGood) {
+TEST_F(TeamInAnOutage, ALinkRevokedWhileTheDatabaseIsAwayEndsAtOnceAndForGood) {
   start({}, postgres.new_database());
   const auto owner = enter("adc.gds", owner_of({at("a")}));
   const auto made = owner->call<wire::MadeLink>(link_for(wire::ROLE_VIEWER));
