@@ -37,7 +37,10 @@ await tab.evaluateOnNewDocument((wanted) => {
 
 const until = (condition, value) => tab.waitForFunction(condition, { polling: 20, timeout: 0 }, value);
 const sharpAfter = (sockets) =>
-  until((count) => completedSockets.size > count && document.querySelector(".status")?.textContent === "Sharp", sockets);
+  until(
+    (count) => completedSockets.size > count && document.querySelector(".status")?.textContent === "Sharp",
+    sockets,
+  );
 
 await tab.goto(link);
 await sharpAfter(0);
