@@ -29,12 +29,18 @@ await tab.evaluateOnNewDocument((wanted) => {
       });
     }
   };
-  window.keptView = () => sessionStorage[Object.keys(sessionStorage).find((key) => key.startsWith("diecast.view"))];
+  window.keptView = () => {
+    const kept = sessionStorage[Object.keys(sessionStorage).find((key) => key.startsWith("diecast.view"))];
+    return kept && JSON.parse(kept).text;
+  };
 }, Number(field));
 
 const until = (condition, value) => tab.waitForFunction(condition, { polling: 20, timeout: 0 }, value);
 const sharpAfter = (sockets) =>
-  until((count) => completedSockets.size > count && document.querySelector(".status")?.textContent === "Sharp", sockets);
+  until(
+    (count) => completedSockets.size > count && document.querySelector(".status")?.textContent === "Sharp",
+    sockets,
+  );
 
 await tab.goto(link);
 await sharpAfter(0);
