@@ -49,7 +49,6 @@ void connect(soci::session& sql, const fs::path& file) {
   std::string mode;
   sql << "PRAGMA journal_mode = TRUNCATE", soci::into(mode);
   sql << "PRAGMA synchronous = FULL";
-  sql << "PRAGMA cache_size = -256";  // KiB. The kernel caches the file too.
 }
 
 DatabaseError::Cause cause_of(const soci::soci_error& error) {
