@@ -47,17 +47,17 @@ struct Joining {
 
 }  // namespace
 
-void spawn(d1::task& task, d1::task_group_context& context) {
+void spawn(d1::task& task, d1::task_group_context& ctx) {
   in_library<void(d1::task&, d1::task_group_context&)>(
-      "_ZN3tbb6detail2r15spawnERNS0_2d14taskERNS2_18task_group_contextE")(*new Announced(task), context);
+      "_ZN3tbb6detail2r15spawnERNS0_2d14taskERNS2_18task_group_contextE")(*new Announced(task), ctx);
 }
 
-void execute_and_wait(d1::task& task, d1::task_group_context& context, d1::wait_context& wait,
-                      d1::task_group_context& wait_context) {
+void execute_and_wait(d1::task& task, d1::task_group_context& t_ctx, d1::wait_context& wait,
+                      d1::task_group_context& w_ctx) {
   const Joining joining{wait};
   in_library<decltype(execute_and_wait)>(
       "_ZN3tbb6detail2r116execute_and_waitERNS0_2d14taskERNS2_18task_group_contextERNS2_12wait_contextES6_")(
-      task, context, wait, wait_context);
+      task, t_ctx, wait, w_ctx);
 }
 
 /// A pipeline hands items on inside the library. With one at a time it stays on the calling thread.
@@ -86,12 +86,12 @@ void* allocate(d1::small_object_pool*& pool, size_t bytes, const d1::execution_d
   return allocate(pool, bytes);
 }
 
-void deallocate(d1::small_object_pool& /*pool*/, void* memory, size_t /*bytes*/) {
-  cache_aligned_deallocate(memory);
+void deallocate(d1::small_object_pool& /*pool*/, void* ptr, size_t /*bytes*/) {
+  cache_aligned_deallocate(ptr);
 }
 
-void deallocate(d1::small_object_pool& pool, void* memory, size_t bytes, const d1::execution_data& /*data*/) {
-  deallocate(pool, memory, bytes);
+void deallocate(d1::small_object_pool& pool, void* ptr, size_t bytes, const d1::execution_data& /*data*/) {
+  deallocate(pool, ptr, bytes);
 }
 
 }  // namespace tbb::detail::r1
