@@ -19,7 +19,8 @@ add_custom_command(
   OUTPUT ${embedded}
   COMMAND ${NPM} run --silent build -- --outDir ${site} --logLevel warn
   COMMAND ${NODE} embed.js ${site} ${embedded}
-  DEPENDS ${installed} ${sources} embed.js index.html library.html tsconfig.json vite.config.ts ${schemas}
+  DEPENDS ${installed} ${sources} bundling.ts embed.js head.html index.html library.html tsconfig.json vite.config.ts
+          ${schemas}
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
   COMMENT "Building the web client"
   VERBATIM)

@@ -23,6 +23,7 @@ test("every file but the pages is named by its content", () => {
 
 test.each(PAGES)("%s has no inline script or style, and only relative addresses", (name) => {
   const page = files.get(name)?.toString() ?? "";
+  expect(page).toContain('<meta name="referrer" content="no-referrer" />');
   expect(page).toMatch(/<script [^>]*src="\.\/assets\//);
   expect(page).not.toMatch(/<style|\sstyle=|<script(?![^>]*\ssrc=)|(src|href)="(?!\.\/)/);
 });
