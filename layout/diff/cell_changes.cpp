@@ -12,7 +12,8 @@ bool in_use(const Digest& digest) {
 }
 
 /// For each cell of each side that is in use, its version on the other side, or `kNone`.
-std::array<std::vector<CellIndex>, 2> find_versions(const Digests& digests, Tops tops) {
+std::array<std::vector<CellIndex>, 2> find_versions(const Matcher& matcher, Tops tops) {
+  const Digests& digests = matcher.digests;
   std::array versions = {std::vector<CellIndex>(digests[0].size(), kNone),
                          std::vector<CellIndex>(digests[1].size(), kNone)};
   const auto join = [&](CellIndex a, CellIndex b) {
@@ -36,13 +37,21 @@ std::array<std::vector<CellIndex>, 2> find_versions(const Digests& digests, Tops
     join(found->second, b);
     by_content.erase(found);
   }
+  // What is left may have been renamed and edited, or renamed and saved by a tool that cuts shapes in another way.
+  for (const bool only_equal : {true, false}) {
+    for (const auto& [cells, known] : matcher.known()) {
+      const auto [a, b] = cells;
+      if (only_equal ? known.own_are_equal : digests[0][a].copies == digests[1][b].copies) join(a, b);
+    }
+  }
   return versions;
 }
 
 }  // namespace
 
-std::vector<CellChange> changed_cells(const Grid& grid, const Digests& digests, Tops tops, const Matcher& matcher) {
-  const auto versions = find_versions(digests, tops);
+std::vector<CellChange> changed_cells(const Grid& grid, Tops tops, const Matcher& matcher) {
+  const Digests& digests = matcher.digests;
+  const auto versions = find_versions(matcher, tops);
   const auto cell = [&](size_t side, CellIndex index) -> const Cell& { return grid.sides[side].layout.cells[index]; };
   const auto placements = [&](size_t side, CellIndex index) {
     return tally_placements(grid.sides[side], digests[side], cell(side, index), [&](const Digest& child) {
@@ -63,15 +72,20 @@ std::vector<CellChange> changed_cells(const Grid& grid, const Digests& digests, 
     if (a == kNone) {
       if (!in_use(now)) continue;
       change.kind = Kind::kAdded;
-    } else if (const Digest& before = digests[0][a]; before.content == now.content) {
-      if (b == tops.b || cell(0, a).name == cell(1, b).name) continue;
-      change.kind = Kind::kRenamed;
-      change.old_name = cell(0, a).name;
     } else {
-      change.shapes = before.shapes != now.shapes;
-      change.labels = before.labels != now.labels;
-      change.placements = placements(0, a) != placements(1, b);
-      if (!(change.shapes || change.labels || change.placements) || matcher.found_equal(a, b)) continue;
+      if (b != tops.b && cell(0, a).name != cell(1, b).name) change.old_name = cell(0, a).name;
+      const Digest& before = digests[0][a];
+      const Matcher::Versions* known = matcher.find(a, b);
+      if (before.content != now.content && (known == nullptr || !known->suspects.channels.empty())) {
+        const bool own = known == nullptr || !known->own_are_equal;
+        change.shapes = own && before.shapes != now.shapes;
+        change.labels = own && before.labels != now.labels;
+        change.placements = placements(0, a) != placements(1, b);
+      }
+      if (!(change.shapes || change.labels || change.placements)) {
+        if (change.old_name.empty()) continue;
+        change.kind = Kind::kRenamed;
+      }
     }
     change.name = cell(1, b).name;
     changes.push_back(std::move(change));

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "layout/diff/cell_changes.h"
-#include "layout/diff/flat_xor.h"
+#include "layout/diff/mosaic.h"
 #include "layout/diff/report.h"
 #include "layout/text.h"
 
@@ -23,12 +23,13 @@ Xy offset_on(const Grid& grid, Xy offset_um) {
 }
 
 /// Likely slips, for when the layouts differ.
-std::vector<std::string> hints_for(const Grid& grid, const Digests& digests, Tops tops, Xy offset) {
+std::vector<std::string> hints_for(const Grid& grid, const Digests& digests, Tops tops, const Affine& pose) {
   std::vector<std::string> hints;
   const auto bounds = [&](size_t side, CellIndex top) {
     return grid.sides[side].scaled(Area::of(grid.sides[side].layout.cells[top].bounds));
   };
-  const Area a = bounds(0, tops.a);
+  const Xy offset = pose.shift;
+  const Area a = bounds(0, tops.a).empty() ? Area() : Affine{pose.matrix}(bounds(0, tops.a));
   const Area b = bounds(1, tops.b);
   const Xy shift{b.x0 - a.x0, b.y0 - a.y0};
   if (!a.empty() && !b.empty() && a.moved(shift) == b && shift != offset) {
@@ -66,12 +67,16 @@ std::vector<std::string> hints_for(const Grid& grid, const Digests& digests, Top
 
 /// Below a magnified or any-angle placement, rounding the vertices leaves slivers between two ways to cut one shape.
 /// A layer on which nothing differs before rounding is therefore the same.
-void drop_rounding_errors(const FlatJob& job, std::map<Channel, Findings>& channels) {
+void drop_rounding_errors(const FlatJob& job, std::map<Channel, Mosaic>& channels) {
   Grid exact = job.grid;
   for (Side& side : exact.sides) side.rounds = false;
   std::erase_if(channels, [&](const auto& entry) {
     Suspects suspects;
-    suspects.add(entry.first, entry.second);
+    for (const auto& [findings, places] : entry.second) {
+      if (places.size() == 1) suspects.add(entry.first, findings);
+      const Area box = findings.bounds();
+      for (size_t i = 0; places.size() > 1 && i < places.size(); ++i) suspects.add(entry.first, box.moved(places[i]));
+    }
     const FlatJob again{exact, job.cells, job.within, 0, 0, job.max_figures, job.stop};
     return compare_shapes(again, suspects).outcome == Outcome::kComplete;
   });
@@ -100,9 +105,9 @@ Comparison compare(const LayoutIndex& a, const LayoutIndex& b, Tops tops, const 
   if (!(options.tolerance_um >= 0 && options.tolerance_um * grid.units_per_um < 0x1p28)) {
     throw InputError("the tolerance must be a length of 0 or more, and smaller than a chip");
   }
-  const Xy offset = offset_on(grid, options.offset_um);
+  const Affine pose{a.matrix(options.orientation), offset_on(grid, options.offset_um)};
   FlatJob job{.grid = grid,
-              .cells = {Posed{tops.a, {{}, offset}}, Posed{tops.b}},
+              .cells = {Posed{tops.a, pose}, Posed{tops.b}},
               .within = options.within_um ? grid.from_um(*options.within_um) : kEverywhere,
               .tolerance = grid.from_um(options.tolerance_um),
               .max_pieces = options.max_pieces,
@@ -114,15 +119,16 @@ Comparison compare(const LayoutIndex& a, const LayoutIndex& b, Tops tops, const 
   const Digests digests = digest_cells(grid, tops, options.stop);
   announce("Matching cells", 0.5);
   Matcher matcher(grid, digests, options.stop);
-  const bool identical = offset == Xy{} && digests[0][tops.a].content == digests[1][tops.b].content;
+  const bool in_place = pose.shift == Xy{} && options.orientation == 0;
+  const bool identical = in_place && digests[0][tops.a].content == digests[1][tops.b].content;
   const Suspects suspects = identical ? Suspects() : matcher.suspects_of(job.cells, job.within);
 
-  const std::vector<std::string> hints = hints_for(grid, digests, tops, offset);
+  const std::vector<std::string> hints = hints_for(grid, digests, tops, pose);
   if (!options.within_um && suspects.shape_count() > static_cast<double>(options.max_flat_shapes)) {
     refuse(Outcome::kTooManyFigures, options, hints);
   }
   announce("Comparing shapes", 0);
-  FlatResult shapes = compare_shapes(job, suspects);
+  Mosaics shapes = compare_in_windows(job, matcher, suspects);
   if (shapes.outcome != Outcome::kComplete) refuse(shapes.outcome, options, hints);
   if (!digests[0][tops.a].on_grid || !digests[1][tops.b].on_grid) drop_rounding_errors(job, shapes.channels);
 
@@ -132,7 +138,7 @@ Comparison compare(const LayoutIndex& a, const LayoutIndex& b, Tops tops, const 
   job.progress = [&](double fraction) { announce("Comparing labels", fraction); };
   report_labels(grid, compare_labels(job, suspects), options.max_labels, comparison);
   report_shapes(grid, b.layout.cells[tops.b].name, std::move(shapes.channels), options, comparison);
-  comparison.cells = changed_cells(grid, digests, tops, matcher);
+  comparison.cells = changed_cells(grid, tops, matcher);
   comparison.other_tops = unmatched_tops(grid, digests, tops);
   if (!comparison.same() && !options.within_um) comparison.notes = hints;
   return comparison;

@@ -34,10 +34,12 @@ std::string list_names(std::span<const std::string> names);
 
 struct Options {
   query::Xy offset_um;                   ///< Where A's origin lies in B.
+  TransformIndex orientation = 0;        ///< How A is turned about that origin: one of the first eight transforms.
   std::vector<LayerNumber> layers;       ///< Empty for all.
   std::optional<query::Area> within_um;  ///< Nothing outside it is compared.
   double tolerance_um = 0;               ///< Differences no wider than this are dropped.
   /// The rectangles, and pairs of vertices, that the differences may take. Each needs about 60 bytes at the peak.
+  /// Most of those that repeat count once.
   uint64_t max_pieces = 10'000'000;
   uint64_t max_flat_shapes = 2'000'000'000;  ///< That may have to be looked at one by one.
   size_t max_markers = 1'000'000;
@@ -63,7 +65,7 @@ struct CellChange {
   CellIndex in_a = kNone;
   CellIndex in_b = kNone;
   std::string name;      ///< In B, or in A if it was removed. Bytes as in the file.
-  std::string old_name;  ///< If it was renamed.
+  std::string old_name;  ///< If A knows it by another.
   bool shapes = false;   ///< These three say what changed in the cell itself.
   bool placements = false;
   bool labels = false;
@@ -81,7 +83,7 @@ struct LabelChange {
 /// Immutable once made, and independent of the layouts that were compared.
 struct Comparison {
   std::vector<LayerChange> layers;  ///< Those that differ, in order.
-  /// What only B draws, and what only A draws. Each has one flat cell and exactly the `layers` above, in that order.
+  /// What only B draws, and what only A draws. Each has one top cell, and exactly the `layers` above, in that order.
   /// Their unit is the common grid, to which crossings of slanted edges are rounded.
   std::shared_ptr<const Layout> added;
   std::shared_ptr<const Layout> removed;

@@ -78,6 +78,14 @@ bool Figure::tidy() {
   return box.has_inside();
 }
 
+bool Figure::cut_to(const Area& window) {
+  if (!box.overlaps(window)) return false;
+  if (ring.empty()) box = box.within(window);
+  if (window.holds(box)) return true;
+  boolean::clip_ring(ring, window);
+  return tidy();
+}
+
 uint64_t Figure::key(Xy origin) const {
   if (text != nullptr) return mix(mix(channel, std::hash<std::string>()(text->text)), Xy{box.x0, box.y0} - origin);
   if (ring.empty()) return mix(mix(channel, Xy{box.x0, box.y0} - origin), Xy{box.x1, box.y1} - origin);

@@ -27,6 +27,8 @@ struct Figure {
 
   /// Sets `box` from `ring`, and simplifies that. False if no area is left.
   bool tidy();
+  /// False if nothing of it lies in `window`.
+  bool cut_to(const Area& window);
   /// The same for the same outline as seen from `origin`, wherever that starts and whichever way it runs.
   [[nodiscard]] uint64_t key(Xy origin = {}) const;
 };

@@ -12,49 +12,60 @@ constexpr double kMostCopiedAtOnce = 100'000;
 /// Past these, the differences of two cells are left for the top cell to find.
 constexpr uint64_t kMostLocalPieces = 20'000;
 constexpr uint64_t kMostLocalFigures = 100'000'000;
+/// A cell that is placed once gains no time by being compared on its own, but learns whether it has truly changed.
+constexpr double kMostFiguresOfOneCopy = 1000;
 
 }  // namespace
 
-// NOLINTNEXTLINE(misc-no-recursion): as deep as the hierarchy, which the readers limit.
 Suspects Matcher::suspects_of(const std::array<Posed, 2>& cells, const Area& focus) {
-  Residue residue(grid_, digests_, cells, focus, pace_);
-  Suspects suspects = std::move(residue.unresolved);
-  sift_figures(grid_, digests_, residue, focus, suspects, pace_);
+  Residue residue(grid_, digests, cells, focus, pace_);
+  Suspects suspects = own_suspects(residue, focus);
+  add_pairs(residue, suspects);
+  return suspects;
+}
 
+Suspects Matcher::own_suspects(Residue& residue, const Area& focus) {
+  Suspects suspects = std::move(residue.unresolved);
+  sift_figures(grid_, digests, residue, focus, suspects, pace_);
+  return suspects;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the hierarchy, which the readers limit.
+void Matcher::add_pairs(const Residue& residue, Suspects& suspects) {
   double budget = kMostCopiedBoxes;
   for (const auto& [copies, in_b] : residue.pairs) {
-    const CellIndex in_a = residue.child_of(copies);
     const Affine first = residue.pose_of(copies, 0);
-    const Suspects& inner = suspects_of_pair(in_a, in_b);
+    const Suspects& inner = suspects_of_pair(residue.child_of(copies), in_b);
     const uint64_t count = residue.count_of(copies);
     for (const auto& [channel, list] : inner.channels) {
-      const double boxes = static_cast<double>(count) * static_cast<double>(list.boxes.size());
+      const double boxes = static_cast<double>(count) * static_cast<double>(list.each.size());
       if (boxes > std::min(budget, kMostCopiedAtOnce)) {
-        suspects.add(channel, residue.swept(copies, first(bounds_of(list.boxes))).grown({2, 2}),
-                     list.figures * static_cast<double>(count));
+        suspects.add(channel, residue.swept(copies, first(list.all.box)).grown({2, 2}),
+                     list.all.figures * static_cast<double>(count));
         pace_.step();
         continue;
       }
       budget -= boxes;
-      const double figures = list.figures / static_cast<double>(list.boxes.size());
       for (uint64_t n = 0; n < count; ++n) {
         const Affine pose = residue.pose_of(copies, n);
-        pace_.step(list.boxes.size());
-        for (const Area& box : list.boxes) suspects.add(channel, pose(box).grown({2, 2}), figures);
+        pace_.step(list.each.size());
+        for (const auto& [box, figures] : list.each) suspects.add(channel, pose(box).grown({2, 2}), figures);
       }
     }
   }
-  return suspects;
 }
 
 // NOLINTNEXTLINE(misc-no-recursion)
 const Suspects& Matcher::suspects_of_pair(CellIndex a, CellIndex b) {
-  if (const auto found = known_.find({a, b}); found != known_.end()) return found->second;
-  Suspects suspects = suspects_of({Posed{a}, Posed{b}}, kEverywhere);
-  if (digests_[0][a].copies > 1) suspects = refined(a, b, suspects);
+  if (const Versions* versions = find(a, b)) return versions->suspects;
+  Residue residue(grid_, digests, {Posed{a}, Posed{b}}, kEverywhere, pace_);
+  Suspects suspects = own_suspects(residue, kEverywhere);
+  if (digests[0][a].copies > 1 || suspects.shape_count() <= kMostFiguresOfOneCopy) suspects = refined(a, b, suspects);
+  const bool own_are_equal = suspects.channels.empty();
+  add_pairs(residue, suspects);
   if (known_boxes_ + suspects.box_count() > kMostKnownBoxes) suspects = suspects.joined();
   known_boxes_ += suspects.box_count();
-  return known_[{a, b}] = std::move(suspects);
+  return (known_[{a, b}] = {std::move(suspects), own_are_equal}).suspects;
 }
 
 /// The boxes of their true differences. Nothing is left of a cell that was only cut into other polygons.
@@ -79,9 +90,9 @@ Suspects Matcher::refined(CellIndex a, CellIndex b, const Suspects& suspects) co
   return result;
 }
 
-bool Matcher::found_equal(CellIndex a, CellIndex b) const {
+const Matcher::Versions* Matcher::find(CellIndex a, CellIndex b) const {
   const auto found = known_.find({a, b});
-  return found != known_.end() && found->second.channels.empty();
+  return found == known_.end() ? nullptr : &found->second;
 }
 
 }  // namespace diecast::diff

@@ -16,54 +16,68 @@ constexpr size_t kMostOutlinedPieces = 2000;
 
 /// The differences of one layer.
 struct Survey {
-  Findings findings;
+  Mosaic mosaic;
   LayerChange change;
-  /// Over the added rectangles, the removed rectangles, the added polygons and the removed polygons.
-  boolean::Parts parts;
-  uint32_t marked = 0;  ///< The first so many parts get markers.
+  std::vector<boolean::Parts> parts;  ///< Of each repeat.
+  uint64_t marked = 0;                ///< So many regions get markers.
 };
 
 void take_survey(const Grid& grid, Survey& survey, query::Pace& pace) {
-  const auto& [added, removed, labels] = survey.findings;
-  Region either = added;
-  either.add(removed);
-  survey.parts = connected_parts(either, pace);
-  survey.change.added_um2 = area_of(added) / (grid.units_per_um * grid.units_per_um);
-  survey.change.removed_um2 = area_of(removed) / (grid.units_per_um * grid.units_per_um);
-  survey.change.regions = survey.parts.count;
-  survey.change.bounds_um = grid.to_um(either.bounds());
+  LayerChange& change = survey.change;
+  Area bounds;
+  for (const auto& [findings, places] : survey.mosaic) {
+    change.regions += survey.parts.emplace_back(findings.parts(pace)).count * places.size();
+    change.added_um2 += area_of(findings.added) * static_cast<double>(places.size());
+    change.removed_um2 += area_of(findings.removed) * static_cast<double>(places.size());
+    bounds.add(findings.bounds().swept(Area::around(places)));
+  }
+  change.added_um2 /= grid.units_per_um * grid.units_per_um;
+  change.removed_um2 /= grid.units_per_um * grid.units_per_um;
+  change.bounds_um = grid.to_um(bounds);
 }
 
 /// A layer with few regions keeps them all.
 void share_markers(std::vector<Survey>& surveys, size_t most) {
   std::vector<size_t> order(surveys.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {}, [&](size_t i) { return std::pair(surveys[i].parts.count, i); });
+  std::ranges::sort(order, {}, [&](size_t i) { return std::pair(surveys[i].change.regions, i); });
   for (size_t waiting = order.size(); const size_t i : order) {
-    surveys[i].marked = std::min<size_t>(surveys[i].parts.count, most / waiting--);
+    surveys[i].marked = std::min<size_t>(surveys[i].change.regions, most / waiting--);
     most -= surveys[i].marked;
   }
 }
 
-void add_outlines(const Grid& grid, const Region& region, std::string_view tag, MarkerSet& set) {
-  std::vector<MarkerPoint> points;
-  const auto add = [&](ValueKind kind, const boolean::Ring& ring) {
-    points.clear();
-    for (const Xy vertex : ring) {
-      // Waivers are keyed by these points, so the last digits of a crossing must not matter.
-      const Xy at = grid.to_um(Xy{std::round(vertex.x * 100) / 100, std::round(vertex.y * 100) / 100});
-      points.push_back({at.x, at.y});
-    }
-    set.add_value(kind, points, {}, tag);
-  };
+/// One value of a marker, on the grid.
+struct Outline {
+  ValueKind kind;
+  boolean::Ring ring;
+  std::string_view tag;
+};
+
+void add_outlines(const Region& region, std::string_view tag, std::vector<Outline>& outlines) {
   if (region.empty()) return;
   if (region.piece_count() > kMostOutlinedPieces) {
     const Area box = region.bounds();
-    return add(ValueKind::kBox, {{box.x0, box.y0}, {box.x1, box.y1}});
+    return outlines.push_back({ValueKind::kBox, {{box.x0, box.y0}, {box.x1, box.y1}}, tag});
   }
-  for (const Polygon& polygon : outlines_of(region)) {
-    add(ValueKind::kPolygon, polygon.hull);
-    for (const boolean::Ring& hole : polygon.holes) add(ValueKind::kHole, hole);
+  for (Polygon& polygon : outlines_of(region)) {
+    outlines.push_back({ValueKind::kPolygon, std::move(polygon.hull), tag});
+    for (boolean::Ring& hole : polygon.holes) outlines.push_back({ValueKind::kHole, std::move(hole), tag});
+  }
+}
+
+void add_marker(const Grid& grid, uint32_t rule, const std::vector<Outline>& outlines, Xy place, MarkerSet& set) {
+  thread_local std::vector<MarkerPoint> points;
+  set.add_marker(rule, 0);
+  for (const auto& [kind, ring, tag] : outlines) {
+    points.clear();
+    for (const Xy vertex : ring) {
+      // Waivers are keyed by these points, so the last digits of a crossing must not matter.
+      const Xy fine = (vertex + place) * 100;
+      const Xy at = grid.to_um(Xy{std::round(fine.x) / 100, std::round(fine.y) / 100});
+      points.push_back({at.x, at.y});
+    }
+    set.add_value(kind, points, {}, tag);
   }
 }
 
@@ -83,52 +97,63 @@ void add_markers(const Grid& grid, const Survey& survey, MarkerSet& set, query::
     return rules[kind];
   };
 
-  std::vector<std::pair<uint32_t, uint32_t>> pieces;  // Each after its part.
-  for (uint32_t piece = 0; const uint32_t part : survey.parts.of_piece) {
-    if (part < survey.marked) pieces.emplace_back(part, piece);
-    ++piece;
+  // If not all get markers, each repeat has its share, so that they are spread over the layout.
+  uint64_t regions_left = survey.change.regions;
+  uint64_t markers_left = survey.marked;
+  for (size_t i = 0; i < survey.mosaic.size(); ++i) {
+    const std::vector<Xy>& places = survey.mosaic[i].places;
+    const uint64_t regions = survey.parts[i].count * places.size();
+    const double share = static_cast<double>(regions) / static_cast<double>(regions_left);
+    uint64_t left = std::min<uint64_t>(regions, std::llround(std::ceil(share * static_cast<double>(markers_left))));
+    left = std::min(left, markers_left);
+    regions_left -= regions;
+    markers_left -= left;
+    const uint64_t parts = (left + places.size() - 1) / places.size();
+    survey.mosaic[i].findings.for_each_part(survey.parts[i], parts, pace, [&](const Findings& part) {
+      const bool both = !part.added.empty() && !part.removed.empty();
+      std::vector<Outline> outlines;
+      add_outlines(part.added, both ? "added" : "", outlines);
+      add_outlines(part.removed, both ? "removed" : "", outlines);
+      const uint32_t rule = rule_for(both ? 2 : (part.added.empty() ? 1 : 0));
+      pace.step(places.size());
+      for (size_t n = 0; n < places.size() && left > 0; ++n, --left) add_marker(grid, rule, outlines, places[n], set);
+    });
   }
-  std::ranges::sort(pieces);
-  const auto& [all_added, all_removed, labels] = survey.findings;
-  const size_t rect_count = all_added.rects.size() + all_removed.rects.size();
-  for (auto next = pieces.begin(); next != pieces.end();) {
-    Region added;
-    Region removed;
-    for (const uint32_t part = next->first; next != pieces.end() && next->first == part; ++next) {
-      pace.step(16);
-      const auto take = [&](auto Region::* list, size_t index) {
-        const size_t added_count = (all_added.*list).size();
-        if (index < added_count) return (added.*list).push_back((all_added.*list)[index]);
-        (removed.*list).push_back((all_removed.*list)[index - added_count]);
-      };
-      next->second < rect_count ? take(&Region::rects, next->second)
-                                : take(&Region::polygons, next->second - rect_count);
-    }
-    set.add_marker(rule_for(removed.empty() ? 0 : (added.empty() ? 1 : 2)), 0);
-    const bool both = !added.empty() && !removed.empty();
-    add_outlines(grid, added, both ? "added" : "", set);
-    add_outlines(grid, removed, both ? "removed" : "", set);
+}
+
+Point nearest_point(Xy at) {
+  return {to_coordinate(std::llround(at.x)), to_coordinate(std::llround(at.y))};
+}
+
+void add_region(Region region, LayerIndex layer, Cell& cell) {
+  if (!region.rects.empty()) cell.rects.push_back({layer, std::move(region.rects)});
+  for (const Polygon& polygon : region.polygons) {
+    const boolean::Ring ring = with_cut_lines(polygon);
+    cell.shapes.push_back({.layer = layer,
+                           .first_point = static_cast<uint32_t>(cell.points.size()),
+                           .point_count = static_cast<uint32_t>(ring.size())});
+    std::ranges::transform(ring, std::back_inserter(cell.points), nearest_point);
   }
 }
 
 /// Takes the pieces out of the surveys.
 std::shared_ptr<const Layout> layout_of(const Grid& grid, std::vector<Survey>& surveys, Region Findings::* which,
-                                        std::string name) {
+                                        const std::string& name) {
   auto layout = std::make_shared<Layout>();
   layout->dbu_um = 1 / grid.units_per_um;
-  Cell& cell = layout->cells.emplace_back(Cell{.name = std::move(name)});
+  std::vector<Cell>& cells = layout->cells;
+  cells.push_back({.name = name});
   for (Survey& survey : surveys) {
     const auto layer = static_cast<LayerIndex>(layout->layers.size());
     layout->layers.push_back(survey.change.layer);
-    Region region = std::move(survey.findings.*which);
-    if (!region.rects.empty()) cell.rects.push_back({layer, std::move(region.rects)});
-    for (const Polygon& polygon : region.polygons) {
-      const boolean::Ring ring = with_cut_lines(polygon);
-      cell.shapes.push_back({.layer = layer,
-                             .first_point = static_cast<uint32_t>(cell.points.size()),
-                             .point_count = static_cast<uint32_t>(ring.size())});
-      for (const Xy at : ring)
-        cell.points.push_back({to_coordinate(std::llround(at.x)), to_coordinate(std::llround(at.y))});
+    for (auto& [findings, places] : survey.mosaic) {
+      if ((findings.*which).empty()) continue;
+      const auto cell = static_cast<CellIndex>(places.size() > 1 ? cells.size() : 0);
+      if (cell != 0) {
+        cells.push_back({.name = fmt::format("{} {}", name, cell)});
+        for (const Xy place : places) cells[0].placements.push_back({cell, nearest_point(place)});
+      }
+      add_region(std::move(findings.*which), layer, cells[cell]);
     }
   }
   finish_layout(*layout);
@@ -137,10 +162,10 @@ std::shared_ptr<const Layout> layout_of(const Grid& grid, std::vector<Survey>& s
 
 }  // namespace
 
-void report_shapes(const Grid& grid, const std::string& top_name, std::map<Channel, Findings> channels,
+void report_shapes(const Grid& grid, const std::string& top_name, std::map<Channel, Mosaic> channels,
                    const Options& options, Comparison& comparison) {
   std::vector<Survey> surveys;
-  for (auto& [channel, findings] : channels) surveys.push_back({std::move(findings), {grid.layers[channel / 2]}});
+  for (auto& [channel, mosaic] : channels) surveys.push_back({std::move(mosaic), {grid.layers[channel / 2]}});
   std::atomic<size_t> surveyed = 0;
   tbb::parallel_for(size_t{0}, surveys.size(), [&](size_t i) {
     query::Pace pace(options.stop);
@@ -161,7 +186,8 @@ void report_shapes(const Grid& grid, const std::string& top_name, std::map<Chann
   for (Survey& survey : surveys) {
     add_markers(grid, survey, set, pace);
     comparison.layers.push_back(survey.change);
-    regions += std::exchange(survey.parts, {}).count;
+    regions += survey.change.regions;
+    survey.parts.clear();
   }
   if (regions > set.markers.size()) {
     set.warnings.push_back(fmt::format("Only {} of the {} differences have markers", set.markers.size(), regions));

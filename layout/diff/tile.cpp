@@ -30,18 +30,6 @@ Region minus(const Region& region, Region other, const Region& mask) {
 
 }  // namespace
 
-uint64_t Findings::pieces() const {
-  uint64_t count = labels.size();
-  for (const Region* region : {&added, &removed}) {
-    count += region->rects.size();
-    for (const boolean::Polygon& polygon : region->polygons) {
-      count += 1 + polygon.hull.size() / 2;
-      for (const boolean::Ring& hole : polygon.holes) count += 1 + hole.size() / 2;
-    }
-  }
-  return count;
-}
-
 Tile::Tile(const Area& core, double tolerance, const Area& limit)
     : core_(core),
       tolerance_(tolerance),
@@ -50,13 +38,7 @@ Tile::Tile(const Area& core, double tolerance, const Area& limit)
       reach_(core.grown({margin_, margin_}).within(limit)) {}
 
 bool Tile::add(Figure& figure, uint8_t sides) {
-  if (!figure.box.overlaps(reach_)) return false;
-  if (figure.ring.empty()) {
-    figure.box = figure.box.within(reach_);
-  } else if (!reach_.holds(figure.box)) {
-    boolean::clip_ring(figure.ring, reach_);
-    if (!figure.tidy()) return false;
-  }
+  if (!figure.cut_to(reach_)) return false;
   const auto [found, is_new] = by_key_.try_emplace(figure.key(), entries_.size());
   if (is_new) {
     entries_.push_back({figure, sides});

@@ -2,25 +2,9 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
-#include "layout/diff/grid.h"
+#include "layout/diff/findings.h"
 
 namespace diecast::diff {
-
-/// What differs on one channel. The regions are merged, and do not overlap each other.
-struct Findings {
-  struct Label {
-    bool added;
-    const Text* text;
-    Xy at;
-  };
-
-  boolean::Region added;
-  boolean::Region removed;
-  std::vector<Label> labels;
-
-  /// A measure of its memory: rectangles, labels and pairs of vertices.
-  [[nodiscard]] uint64_t pieces() const;
-};
 
 /// All that the two sides draw on one channel in and around a box, with identical figures cancelled.
 class Tile {

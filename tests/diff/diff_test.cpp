@@ -100,6 +100,47 @@ TEST(Diff, AChangedCellDiffersAtEveryCopy) {
   EXPECT_THAT(found.markers.warnings, ElementsAre("Only 10 of the 122500 differences have markers"));
 }
 
+TEST(Diff, ACellThatChangedAtAMillionPlacesIsComparedAtFewOfThem) {
+  // Mirrored pairs in rows, in banks. A wire of the top cell covers the new stubs of one row.
+  const auto memory = [](bool is_new) {
+    LayoutBuilder builder;
+    const CellIndex bit = builder.add_cell("bit");
+    const CellIndex row = builder.add_cell("row");
+    const CellIndex bank = builder.add_cell("bank");
+    builder.add_rect(bit, 0, {-5, 0, 105, 20});
+    if (is_new) builder.add_rect(bit, 0, {0, 10, 10, 50});
+    builder.place(row, bit, {}, {}, Repetition{128, 1, {200, 0}});
+    builder.place(row, bit, {}, {true, 180}, Repetition{128, 1, {200, 0}});
+    builder.place(bank, row, {}, {}, Repetition{1, 256, {}, {0, 100}});
+    builder.place(kTop, bank, {}, {}, square_lattice(4, 30'000));
+    builder.add_rect(kTop, 0, {-1000, 500, 200'000, 560});
+    return builder.finish();
+  };
+  const Comparison found =
+      compared(memory(false), memory(true), {.max_pieces = 200'000, .max_flat_shapes = 2'000'000, .max_markers = 99});
+  constexpr int64_t kPairs = 128 * 4 * (256 * 4 - 1);
+  EXPECT_THAT(totals(found), ElementsAre(kPairs * 20 * 30, 0, kPairs));
+  EXPECT_EQ(found.layers.at(0).bounds_um, (query::Area{-0.01, 0.02, 115.41, 115.55}));
+  EXPECT_EQ(found.markers.markers.size(), 99);
+}
+
+TEST(Diff, FindsACopyInEachOrientation) {
+  const Layout block = tiny_manhattan_layout(1);
+  for (TransformIndex orientation = 0; orientation < 8; ++orientation) {
+    Layout chip = block;
+    chip.cells.push_back(std::exchange(chip.cells[kTop], {.name = "chip"}));
+    chip.cells[kTop].placements.push_back({static_cast<CellIndex>(chip.cells.size() - 1), {700, -90}, orientation});
+    finish_layout(chip);
+    chip = flat_copy(chip);
+    chip.cells[kTop].rects.push_back({0, {{5000, 0, 5002, 3}}});
+    // Being covered, it is no difference, but it has both sides read there.
+    chip.cells[kTop].shapes.push_back(chip.cells[kTop].shapes[0]);
+    finish_layout(chip);
+    EXPECT_THAT(totals(compared(block, chip, {.offset_um = {0.7, -0.09}, .orientation = orientation})),
+                ElementsAre(6, 0, 1));
+  }
+}
+
 TEST(Diff, RefusesWhatIsTooDifferentAndSuggestsAnOffset) {
   const Layout a = vias({{{}, square_lattice(100, 100)}});
   const Layout b = vias({{{30, -1010}, square_lattice(100, 100)}});
@@ -154,6 +195,31 @@ TEST(Diff, ListsTheCellsThatChangedThemselves) {
                                       {Kind::kAdded, ">new", false, false},
                                       {Kind::kRemoved, ">old", false, false},
                                       {Kind::kRenamed, "before>after", false, false}}));
+}
+
+TEST(Diff, FollowsCellsThatAToolHasRenamedAndRewritten) {
+  const auto chip = [](bool is_new) {
+    LayoutBuilder builder;
+    const std::string prefix = is_new ? "x_" : "";
+    const CellIndex block = builder.add_cell(prefix + "block");
+    const CellIndex edited = builder.add_cell(prefix + "edited");
+    const CellIndex saved = builder.add_cell(prefix + "saved");
+    builder.add_rect(edited, 0, {0, 0, 9, 2});
+    builder.add_rect(edited, 0, {0, is_new ? 6 : 7, 9, 9});
+    for (int copies = is_new ? 1 : 2; copies > 0; --copies) builder.add_rect(saved, 0, {0, 0, 5, 5});
+    builder.place(block, edited);
+    builder.place(block, saved, {50, 0});
+    builder.place(kTop, block);
+    return builder.finish();
+  };
+  using Kind = CellChange::Kind;
+  std::vector<std::pair<Kind, std::string>> listed;
+  for (const CellChange& cell : compared(chip(false), chip(true)).cells) {
+    listed.emplace_back(cell.kind, cell.old_name + ">" + cell.name);
+  }
+  EXPECT_EQ(listed, (decltype(listed){{Kind::kChanged, "edited>x_edited"},
+                                      {Kind::kRenamed, "block>x_block"},
+                                      {Kind::kRenamed, "saved>x_saved"}}));
 }
 
 TEST(Diff, ALabelInAHugeArrayEndsTheListOfLabelsButNotTheComparison) {

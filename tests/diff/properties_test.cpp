@@ -54,6 +54,27 @@ Labels labels_beyond(const Layout& a, const Layout& b) {
   return labels;
 }
 
+Comparison checked_against_a_bitmap(const Layout& a, const Layout& b, int tolerance) {
+  Comparison found = compared(a, b, {.tolerance_um = 0.001 * tolerance});
+  uint64_t markers = 0;
+  for (const Layer& each : a.layers) {
+    const uint32_t layer = each.layer;
+    const Squares before = squares_of(a, layer);
+    const Squares after = squares_of(b, layer);
+    Squares either = without(before, after);
+    either.merge(without(after, before));
+    either = in_blocks(either, tolerance + 1);
+    EXPECT_TRUE(squares_of(*found.added, layer) == without(either, before));
+    EXPECT_TRUE(squares_of(*found.removed, layer) == without(either, after));
+    EXPECT_NEAR(change_on(found, layer).area_um2() * 1e6, static_cast<double>(either.size()), 1e-6);
+    const uint64_t regions = count_regions(either);
+    EXPECT_EQ(change_on(found, layer).regions, regions);
+    markers += regions;
+  }
+  EXPECT_EQ(found.markers.markers.size(), markers);
+  return found;
+}
+
 TEST(DiffProperties, EditsGiveTheSquaresAndRegionsOfABitmap) {
   uint64_t regions = 0;
   for (uint32_t seed = 0; seed < seed_count(12); ++seed) {
@@ -62,25 +83,41 @@ TEST(DiffProperties, EditsGiveTheSquaresAndRegionsOfABitmap) {
     Layout b = edited(a, seed, 1 + seed % 7 * 3);
     if (seed % 4 == 1) b = flat_copy(b);
     if (seed % 4 == 2) b = with_another_level(with_rectangles_cut(b, seed));
-    const int tolerance = seed % 3;
-    const Comparison found = compared(a, b, {.tolerance_um = 0.001 * tolerance});
-    uint64_t markers = 0;
-    for (const uint32_t layer : {1, 2}) {
-      const Squares before = squares_of(a, layer);
-      const Squares after = squares_of(b, layer);
-      Squares either = without(before, after);
-      either.merge(without(after, before));
-      either = in_blocks(either, tolerance + 1);
-      EXPECT_TRUE(squares_of(*found.added, layer) == without(either, before));
-      EXPECT_TRUE(squares_of(*found.removed, layer) == without(either, after));
-      EXPECT_NEAR(change_on(found, layer).area_um2() * 1e6, static_cast<double>(either.size()), 1e-6);
-      EXPECT_EQ(change_on(found, layer).regions, count_regions(either));
-      markers += count_regions(either);
-    }
-    EXPECT_EQ(found.markers.markers.size(), markers);
-    regions += markers;
+    regions += checked_against_a_bitmap(a, b, seed % 3).markers.markers.size();
   }
   EXPECT_GT(regions, 1000);
+}
+
+/// Arrays of a bit whose shapes reach into its neighbours, under a few wires. The new bit has two shapes moved.
+Layout memory(uint32_t seed, bool is_new) {
+  Dice dice(seed);
+  LayoutBuilder builder;
+  const CellIndex bit = builder.add_cell("bit");
+  const CellIndex bank = builder.add_cell("bank");
+  for (int i = 0; i < 4; ++i) {
+    const Point at = dice.point(4);
+    const Point by = dice.point(3);
+    const Point size{dice.between(1, 4), dice.between(1, 3)};
+    const auto [x, y] = is_new && i < 2 ? Point{at.x + by.x, at.y + by.y} : at;
+    builder.add_rect(bit, 0, {x, y, x + size.x, y + size.y});
+  }
+  builder.place(bank, bit, {}, {}, Repetition{40, 10, {7, 0}, {0, 14}});
+  builder.place(bank, bit, {0, 7}, {true, 0}, Repetition{40, 10, {7, 0}, {0, 14}});
+  builder.place(kTop, bank, {}, {}, Repetition{2, 3, {280, 0}, {0, 140}});
+  builder.place(kTop, bank, {dice.between(-20, 0), 0}, {false, 90});
+  const int32_t y = dice.between(0, 100);
+  builder.add_rect(kTop, 0, {-100, y, 200, y + (is_new ? 3 : 2)});
+  return builder.finish();
+}
+
+TEST(DiffProperties, AChangedBitGivesTheSquaresAndRegionsOfABitmap) {
+  size_t repeats = 0;
+  for (uint32_t seed = 0; seed < seed_count(4); ++seed) {
+    SCOPED_TRACE(seed);
+    const Layout b = seed % 4 == 3 ? with_arrays_listed(memory(seed, true)) : memory(seed, true);
+    repeats += checked_against_a_bitmap(memory(seed, false), b, seed % 4 == 1 ? 1 : 0).added->cells.size() - 1;
+  }
+  EXPECT_GT(repeats, 3);
 }
 
 TEST(DiffProperties, EditsAtAnyAngleAndMagnificationGiveTheAreasAndLabelsOfFlatCopies) {
