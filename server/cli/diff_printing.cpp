@@ -66,12 +66,23 @@ std::string verdict_of(const DiffReport& report) {
   if (found.same()) {
     const std::string wider =
         report.tolerance_um > 0 ? fmt::format(" wider than {} um", tidy(report.tolerance_um)) : "";
-    return report.same ? fmt::format("Same: no difference{} in what is drawn", wider)
-                       : "Different, though these two cells draw the same";
+    return report.passed ? fmt::format("Same: no difference{} in what is drawn", wider)
+                         : "Different, though these two cells draw the same";
   }
   uint64_t regions = 0;
-  for (const diff::LayerChange& layer : found.layers) regions += layer.regions;
-  return fmt::format("Different: {} on {}", counted(regions, "region"), counted(found.layers.size(), "layer"));
+  std::vector<std::string> forbidden;
+  for (const diff::LayerChange& change : found.layers) {
+    regions += change.regions;
+    if (report.allows(change.layer)) continue;
+    const std::string number = fmt::format("{}/{}", change.layer.layer, change.layer.datatype);
+    const std::string name = name_of(report, change.layer);
+    forbidden.push_back(name.empty() || name == number ? number : fmt::format("{} ({})", name, number));
+  }
+  const std::string extent = fmt::format("{} on {}", counted(regions, "region"), counted(found.layers.size(), "layer"));
+  if (report.passed) return fmt::format("Passed: {}, and nothing outside --allow", extent);
+  if (!report.allowed) return "Different: " + extent;
+  if (forbidden.empty()) return "Failed, though these two cells draw the same outside --allow";
+  return fmt::format("Failed: {}. Not allowed: {}", extent, fmt::join(forbidden, ", "));
 }
 
 }  // namespace
@@ -84,8 +95,8 @@ void print_diff_text(const DiffReport& report) {
   if (!found.same()) print_layers(report);
   print_list("Cells", found.cells, false, [](const CellChange& cell) {
     std::string line = fmt::format("{:<9}{}", word_for(cell.kind), displayable(cell.name));
+    if (!cell.old_name.empty()) line += ", was " + displayable(cell.old_name);
     if (cell.kind == CellChange::Kind::kChanged) line += fmt::format(": {}", fmt::join(aspects_of(cell), ", "));
-    if (cell.kind == CellChange::Kind::kRenamed) line += ", was " + displayable(cell.old_name);
     return cell.copies > 1 ? fmt::format("{} (placed {:.0f} times)", line, cell.copies) : line;
   });
   print_list("Labels", found.labels, found.more_labels, [](const diff::LabelChange& label) {
@@ -100,6 +111,7 @@ void print_diff_text(const DiffReport& report) {
 void print_diff_json(const DiffReport& report) {
   const diff::Comparison& found = report.found;
   Json json = {{"same", report.same},
+               {"passed", report.passed},
                {"top_a", displayable(report.tops[0])},
                {"top_b", displayable(report.tops[1])},
                {"layers", Json::array()},
@@ -112,6 +124,7 @@ void print_diff_json(const DiffReport& report) {
     json["layers"].push_back({{"layer", change.layer.layer},
                               {"datatype", change.layer.datatype},
                               {"name", name_of(report, change.layer)},
+                              {"allowed", report.allows(change.layer)},
                               {"area_um2", tidy(change.area_um2())},
                               {"regions", change.regions},
                               {"added_um2", tidy(change.added_um2)},
@@ -122,7 +135,7 @@ void print_diff_json(const DiffReport& report) {
     Json entry = {{"name", displayable(cell.name)}, {"change", word_for(cell.kind)}, {"copies", cell.copies}};
     if (cell.copies < 0x1p53) entry["copies"] = static_cast<uint64_t>(cell.copies);
     if (cell.kind == CellChange::Kind::kChanged) entry["in"] = aspects_of(cell);
-    if (cell.kind == CellChange::Kind::kRenamed) entry["old_name"] = displayable(cell.old_name);
+    if (!cell.old_name.empty()) entry["old_name"] = displayable(cell.old_name);
     json["cells"].push_back(std::move(entry));
   }
   for (const auto& [added, layer, text, at_um] : found.labels) {

@@ -88,6 +88,31 @@ TEST_F(Cli, DiffExitsWithWhetherTheSameIsDrawnAndWritesMarkers) {
   }
 }
 
+TEST_F(Cli, DiffPassesAnEditOnlyOnTheLayersThatAreAllowed) {
+  Layout edited = small_chip();
+  edited.cells[kTop].rects[0].rects[0].x1 += 5;
+  write_gds(edited, "new.gds");
+  std::ofstream("names.lyp") << "<layer-properties><properties><name>Metal1</name><source>1/0</source></properties>"
+                                "</layer-properties>";
+  const auto gate = [&](const std::string& allowed) {
+    return Arguments{"diff", "chip.gds", "new.gds", "--lyp", "names.lyp", "--allow", allowed};
+  };
+  for (const char* allowed : {"1/0", "2/0, metal1", "Met*"}) {
+    EXPECT_NE(succeeds(gate(allowed)).find("Passed: 1 region on 1 layer"), std::string::npos) << allowed;
+  }
+  const CommandOutcome outcome = diecast(gate("2/*,Metal7"));
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_NE(outcome.out.find("Neither layout has layer Metal7\nFailed: 1 region on 1 layer. Not allowed: Metal1 (1/0)"),
+            std::string::npos)
+      << outcome.out;
+  const Json report = Json::parse(succeeds({"diff", "chip.gds", "new.gds", "--allow", "1/0", "--json"}));
+  EXPECT_EQ(Json({report["same"], report["passed"], report["layers"][0]["allowed"]}), Json({false, true, true}));
+
+  edited.cells[kTop].texts.push_back({1, {1, 2}, "clk"});
+  write_gds(edited, "new.gds");
+  EXPECT_EQ(diecast({"diff", "chip.gds", "new.gds", "--allow", "1/0", "--fail-on-labels"}).status, 1);
+}
+
 TEST_F(Cli, DiffFindsABlockInAChipAndAChangeInAnotherTopCell) {
   Arguments block = {"diff", "chip.gds", "chip.gds", "--top-a", "via", "--top-b", "top", "--within", "a", "--offset"};
   block.emplace_back("6.3,2.1");
@@ -107,6 +132,7 @@ TEST_F(Cli, DiffFindsABlockInAChipAndAChangeInAnotherTopCell) {
   EXPECT_EQ(diecast({"diff", "chip.gds", "new.gds"}).status, 1);
 
   EXPECT_TRUE(refuses({"diff", "chip.gds", "new.gds", "--top-b", "nope"}, "B has no cell \"nope\""));
+  EXPECT_TRUE(refuses({"diff", "chip.gds", "new.gds", "--orientation", "FS"}, "MXR90"));
   EXPECT_TRUE(refuses({"diff", "chip.gds", "new.gds", "--tolerance", "-1"}, "--tolerance"));
   EXPECT_TRUE(refuses({"diff", "chip.gds", "new.gds", "--layers", "9/9"}, "neither layout"));
   EXPECT_TRUE(refuses({"diff", "chip.gds", "new.gds", "-o", "out.gds"}, ".lyrdb"));
