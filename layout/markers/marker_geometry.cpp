@@ -1,8 +1,10 @@
 #include "layout/markers/marker_geometry.h"
 
+#include <array>
 #include <cmath>
 
 #include "layout/outline.h"
+#include "layout/query/distance.h"
 
 namespace diecast {
 namespace {
@@ -105,6 +107,17 @@ MarkerBox bounds_of(const MarkerSet& set, const Marker& marker) {
     }
   }
   return box;
+}
+
+std::optional<double> pair_distance_um(const MarkerSet& set, const Marker& marker) {
+  const auto is_pair = [](const MarkerValue& value) {
+    return value.kind == ValueKind::kEdgePair || value.kind == ValueKind::kSymmetricEdgePair;
+  };
+  const std::span<const MarkerValue> values = set.values_of(marker);
+  if (std::ranges::count_if(values, is_pair) != 1) return std::nullopt;
+  const std::span<const MarkerPoint> ends = set.points_of(*std::ranges::find_if(values, is_pair));
+  const auto end = [&](size_t index) { return query::Xy{ends[index].x, ends[index].y}; };
+  return length(query::shortest_way(std::array{end(0), end(1)}, std::array{end(2), end(3)}, {}).along());
 }
 
 }  // namespace diecast

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <optional>
 #include <vector>
 
 #include "layout/markers/marker_set.h"
@@ -59,5 +60,9 @@ std::vector<MarkerContour> contours_of(const MarkerSet& set, const Marker& marke
 
 /// The bounds of those contours.
 MarkerBox bounds_of(const MarkerSet& set, const Marker& marker);
+
+/// The shortest way between the two edges of a pair, which is what a check of width or space has measured. Nothing
+/// unless the marker has just one pair.
+std::optional<double> pair_distance_um(const MarkerSet& set, const Marker& marker);
 
 }  // namespace diecast

@@ -9,6 +9,7 @@
 #include "layout/markers/place_markers.h"
 #include "layout/text.h"
 #include "server/calls/call_error.h"
+#include "server/queries/wire_box.h"
 
 namespace diecast {
 namespace {
@@ -20,13 +21,6 @@ constexpr size_t kMaxNameBytes = 1000;
 
 std::string shown_name(std::string_view bytes) {
   return displayable(bytes.substr(0, kMaxNameBytes));
-}
-
-void describe(const Area& area, wire::BoxUm& box) {
-  box.set_x0(area.x0);
-  box.set_y0(area.y0);
-  box.set_x1(area.x1);
-  box.set_y1(area.y1);
 }
 
 /// Empty if the chip has none for it.
@@ -102,7 +96,7 @@ void describe_layers(const diff::Comparison& found, const Chip& a, const Chip& b
     layer.set_added_um2(change.added_um2);
     layer.set_removed_um2(change.removed_um2);
     layer.set_regions(static_cast<double>(change.regions));
-    describe(change.bounds_um, *layer.mutable_bounds());
+    *layer.mutable_bounds() = wire_box(change.bounds_um);
   }
 }
 
@@ -188,7 +182,7 @@ Compared compare_chips(std::shared_ptr<const Chip> a, const Chip& b, const wire:
   wire::ComparisonResult& result = compared.result;
   result.set_top_a(displayable(compared.a->layout.cells[compared.tops.a].name));
   result.set_top_b(displayable(b.layout.cells[compared.tops.b].name));
-  if (const Area bounds = bounds_in_b(compared); !bounds.empty()) describe(bounds, *result.mutable_bounds_a());
+  if (const Area bounds = bounds_in_b(compared); !bounds.empty()) *result.mutable_bounds_a() = wire_box(bounds);
   for (const std::string& note : found.notes) result.add_notes(for_the_page(note));
   if (checked.top_a().empty() && checked.top_b().empty() && !found.other_tops.empty()) {
     result.add_notes("Other top cells differ in what they store: " + diff::list_names(found.other_tops) +

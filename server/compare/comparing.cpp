@@ -97,6 +97,14 @@ void Comparing::on_reload(const Revision& replaced, const Revision& next) {
   state_->on_shared();
 }
 
+std::shared_ptr<const Chip> Comparing::open_side(const Caller& caller, const std::string& id) {
+  const Side side = state_->finder.find(caller.seat->grant, id);
+  if (side.kind == Side::Kind::kSelf) return nullptr;
+  return store.open(side, caller.seat->grant.scope, [&](std::string_view /*stage*/, double /*fraction*/) {
+    if (caller.stop.stop_requested()) throw query::Stopped();
+  });
+}
+
 void Comparing::tidy() {
   state_->desk.tidy();
   store.sweep();

@@ -7,6 +7,7 @@ namespace diecast {
 class MarkerDesk;
 class Room;
 class Seat;
+struct Caller;
 
 /// All that a lobby needs of comparisons. Thread-safe.
 class Comparing {
@@ -20,6 +21,10 @@ public:
 
   /// Call it before `next` is shown to anybody, once its chip is a resident.
   void on_reload(const Revision& replaced, const Revision& next);
+
+  /// Another side's chip, cut down to the caller's scope. Null for the layout itself. Takes as long as loading does.
+  /// Throws `CallError`, `InputError` and `query::Stopped`.
+  std::shared_ptr<const Chip> open_side(const Caller& caller, const std::string& id);
 
   /// Call it about once a second.
   void tidy();

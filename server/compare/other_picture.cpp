@@ -3,6 +3,7 @@
 #include <cmath>
 #include <unordered_set>
 
+#include "layout/find_layer.h"
 #include "server/calls/call_error.h"
 #include "server/codec/images.h"
 #include "server/styles/subject.h"
@@ -11,10 +12,7 @@ namespace diecast {
 namespace {
 
 std::optional<LayerIndex> same_layer(const Layout& layout, const Layer& wanted) {
-  const auto number = [](const Layer& layer) { return std::pair(layer.layer, layer.datatype); };
-  const auto found = std::ranges::lower_bound(layout.layers, number(wanted), {}, number);
-  if (found == layout.layers.end() || number(*found) != number(wanted)) return std::nullopt;
-  return found - layout.layers.begin();
+  return find_layer(layout, wanted.layer, wanted.datatype);
 }
 
 Style style_for(const Chip& a, const Chip& b, const Subject& subject) {

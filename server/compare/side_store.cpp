@@ -41,6 +41,7 @@ SideStore::Previous SideStore::previous() const {
 }
 
 std::shared_ptr<const Chip> SideStore::open(const Side& side, const Scope& scope, const Progress& progress) {
+  const std::scoped_lock turn(opening_);
   if (scope.whole()) return whole(side, progress);
   return find_or_make({side.id, side.stamp, scope}, [&] {
     std::shared_ptr<const Chip> chip;
@@ -116,17 +117,19 @@ std::shared_ptr<const Chip> SideStore::read(const Side& side, const Progress& pr
   if (library != nullptr) options.fence = library->fence().encloses(side.path) ? library->fence() : Fence();
   options.threads = 0;
   const std::string name = displayable(side.path.filename().native());
-  std::shared_ptr<const Chip> chip;
-  try {
-    chip = residents_.open(options, progress);
-  } catch (const InputError& error) {
-    // Guests are not told the server's paths.
-    throw InputError(boost::replace_all_copy(displayable(error.what()), displayable(options.file), name));
+  constexpr int kTries = 3;
+  for (int tries = 0; tries < kTries; ++tries) {
+    const FileVersion::Stamp stamp = FileVersion(side.path).stamp();
+    try {
+      std::shared_ptr<const Chip> chip = residents_.open(options, progress);
+      if (FileVersion(side.path).stamp() == stamp) return chip;
+    } catch (const InputError& error) {
+      if (FileVersion(side.path).stamp() != stamp) continue;
+      // Guests are not told the server's paths.
+      throw InputError(boost::replace_all_copy(displayable(error.what()), displayable(options.file), name));
+    }
   }
-  if (FileVersion(side.path).stamp() != side.stamp) {
-    throw InputError(name + " changed while it was being read. Try again once it is complete.");
-  }
-  return chip;
+  throw InputError(name + " kept changing while it was being read. Try again once it is complete.");
 }
 
 void SideStore::forget_idle_since(Clock::time_point time) {

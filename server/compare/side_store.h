@@ -29,8 +29,8 @@ public:
   void keep_previous(const Revision& replaced, const Chip& next);
   [[nodiscard]] Previous previous() const;
 
-  /// What `scope` opens of a side other than the layout itself. Takes as long as loading does, and only one thread may
-  /// call it at a time. Throws `InputError` with a sentence that all who have the scope may read, and whatever
+  /// What `scope` opens of a side other than the layout itself. Takes as long as loading does, and callers take
+  /// turns. Throws `InputError` with a sentence that all who have the scope may read, and whatever
   /// `progress` throws.
   std::shared_ptr<const Chip> open(const Side& side, const Scope& scope, const Progress& progress);
 
@@ -68,6 +68,7 @@ private:
 
   Residents& residents_;
   const ChipOptions reading_;
+  std::mutex opening_;
   mutable std::mutex mutex_;
   Previous previous_;
   std::shared_ptr<const Chip> previous_chip_;

@@ -69,6 +69,7 @@ void add_facts(const MarkerSet& set, const Marker& marker, wire::FoundMarker& fo
     fact.set_name(displayable_lines(name, kMaxFactBytes));
     fact.set_value(displayable_lines(value, kMaxFactBytes));
   };
+  if (const auto distance_um = pair_distance_um(set, marker)) add("distance", spell_um(*distance_um) + " µm");
   auto values = set.values_of(marker);
   for (; !values.empty() && found.facts_size() < kMaxFacts; values = values.subspan(1)) {
     if (values[0].kind == ValueKind::kHole) continue;

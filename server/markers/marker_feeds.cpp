@@ -103,7 +103,7 @@ void MarkerFeeds::look_at_stored() {
 }
 
 uint64_t MarkerFeeds::add(const std::string& name, const std::string& person, std::string_view bytes,
-                          std::string_view waiver_bytes) {
+                          std::string_view waiver_bytes, const std::function<void()>& before_storing) {
   constexpr size_t kMaxNameBytes = 255;
   MarkerFile file{.id = key_of_text(bytes, key_of_text(waiver_bytes)) | 1,
                   .name = name.empty() ? "Markers" : displayable(name.substr(0, kMaxNameBytes)),
@@ -123,6 +123,7 @@ uint64_t MarkerFeeds::add(const std::string& name, const std::string& person, st
     throw CallError(CallError::kInvalid,
                     fmt::format("A layout can show {} markers in all. Remove a file first.", kMaxMarkersInRoom));
   }
+  before_storing();
   stored_.add(file, bytes, waiver_bytes);
   desk_->put(file);
   return file.id;

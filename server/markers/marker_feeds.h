@@ -23,7 +23,7 @@ public:
 
   /// Reads, stores and shows an uploaded file, and returns its id. Throws `CallError`.
   uint64_t add(const std::string& name, const std::string& person, std::string_view bytes,
-               std::string_view waiver_bytes);
+               std::string_view waiver_bytes, const std::function<void()>& before_storing);
   void remove(uint64_t id);
 
 private:

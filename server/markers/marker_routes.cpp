@@ -216,10 +216,12 @@ std::shared_ptr<MarkerDesk> add_marker_routes(Room& room) {
         check_may_add_markers(seat.grant);
         const std::string bytes = seat.files.take(request.file());
         const std::string waivers = request.waiver_file() == 0 ? "" : seat.files.take(request.waiver_file());
-        audit(room.access.database(), seat.grant, Deed::kUploaded, room.layout_id,
-              "markers " + in_quotes(request.name()));
+        const auto record = [&] {
+          audit(room.access.database(), seat.grant, Deed::kUploaded, room.layout_id,
+                "markers " + in_quotes(request.name()));
+        };
         wire::MarkerId id;
-        id.set_set(feeds->add(request.name(), seat.grant.person, bytes, waivers));
+        id.set_set(feeds->add(request.name(), seat.grant.person, bytes, waivers, record));
         return id;
       });
   room.routes.add<wire::RemoveMarkersRequest>(

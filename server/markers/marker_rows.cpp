@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include <set>
 
 #include "layout/markers/marker_text.h"
@@ -22,16 +20,16 @@ Ids set_of(const google::protobuf::RepeatedPtrField<wire::MarkerId>& ids) {
   return result;
 }
 
-std::string rounded(double um) {
-  return fmt::format("{:.12g}", (std::round(um * 1e4) / 1e4) + 0.0);
-}
-
 /// Where a marker is in its cell, or else what it says.
 void describe(const MarkerSet& set, const Marker& marker, wire::MarkerRow& row) {
   const MarkerBox box = bounds_of(set, marker);
   if (!box.empty()) {
-    row.set_title(rounded(box.centre().x) + ", " + rounded(box.centre().y));
-    row.set_detail(box.side() == 0 ? "point" : rounded(box.x1 - box.x0) + " × " + rounded(box.y1 - box.y0));
+    row.set_title(spell_um(box.centre().x) + ", " + spell_um(box.centre().y));
+    if (const std::optional<double> distance_um = pair_distance_um(set, marker)) {
+      row.set_detail(spell_um(*distance_um) + " apart");
+    } else {
+      row.set_detail(box.side() == 0 ? "point" : spell_um(box.x1 - box.x0) + " × " + spell_um(box.y1 - box.y0));
+    }
     return;
   }
   const std::span<const MarkerValue> values = set.values_of(marker);

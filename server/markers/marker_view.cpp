@@ -4,6 +4,7 @@
 #include "server/calls/call_error.h"
 #include "server/markers/marker_answers.h"
 #include "server/markers/marker_wire.h"
+#include "server/queries/wire_box.h"
 
 namespace diecast {
 
@@ -43,7 +44,7 @@ wire::MarkerView marker_view(const MarkerShelf& shelf, const std::string& top_ce
     crowd.set_waived(cluster.count.waived);
     crowd.mutable_centre()->set_x(cluster.centre.x);
     crowd.mutable_centre()->set_y(cluster.centre.y);
-    *crowd.mutable_box() = box_um(cluster.bounds);
+    *crowd.mutable_box() = wire_box(cluster.bounds);
     const PlacedMarker& example = cluster.example;
     *crowd.mutable_example() = shape_of(*sets[example.source], example.marker, &example.pose, no_points);
   }

@@ -1,8 +1,12 @@
 #include "server/markers/marker_wire.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <cmath>
 
 #include "server/calls/call_error.h"
+#include "server/queries/wire_box.h"
 
 namespace diecast {
 
@@ -56,13 +60,8 @@ wire::MarkerStamp stamp_of(const ShownMarkers& shown) {
   return stamp;
 }
 
-wire::BoxUm box_um(const MarkerBox& box) {
-  wire::BoxUm result;
-  result.set_x0(box.x0);
-  result.set_y0(box.y0);
-  result.set_x1(box.x1);
-  result.set_y1(box.y1);
-  return result;
+std::string spell_um(double um) {
+  return fmt::format("{:.12g}", (std::round(um * 1e4) / 1e4) + 0.0);
 }
 
 wire::MarkerShape shape_of(const ShownMarkers& shown, MarkerIndex marker, const MarkerPose* pose, size_t& points_left) {
@@ -78,7 +77,7 @@ wire::MarkerShape shape_of(const ShownMarkers& shown, MarkerIndex marker, const 
                                              : wire::MarkerShape::CHANGED);
   }
   if (pose == nullptr) return shape;
-  *shape.mutable_box() = box_um((*pose)(shown.map->marker_boxes[marker]));
+  *shape.mutable_box() = wire_box((*pose)(shown.map->marker_boxes[marker]));
 
   if (set.markers[marker].value_count > points_left) return shape;
   size_t points = 0;

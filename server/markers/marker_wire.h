@@ -23,7 +23,9 @@ std::vector<MarkerRun> runs_by_rule(const MarkerSet& sorted);
 
 wire::MarkerId marker_id(const ShownMarkers& shown, uint64_t key);
 wire::MarkerStamp stamp_of(const ShownMarkers& shown);
-wire::BoxUm box_um(const MarkerBox& box);
+
+/// To a tenth of a nanometre.
+std::string spell_um(double um);
 
 /// A marker at a place, with its outlines if `points_left` has room for them, which they then take.
 wire::MarkerShape shape_of(const ShownMarkers& shown, MarkerIndex marker, const MarkerPose* pose, size_t& points_left);

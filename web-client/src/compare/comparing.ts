@@ -97,6 +97,13 @@ export class Comparing {
     });
   }
 
+  /** Opens one cell, to compare it with its namesake or with the cell that it was renamed from. */
+  async compareCell(name: string, oldName: string): Promise<void> {
+    const { other, layers, toleranceUm } = this.wanted.peek() ?? {};
+    await this.bench.viewer.choose({ topCell: name });
+    if (oldName) this.compare(create(ComparisonSchema, { other, layers, toleranceUm, topA: oldName, topB: name }));
+  }
+
   /** Also reads the other file again, if it has changed. */
   retry(): void {
     batch(() => {

@@ -72,11 +72,12 @@ function layerRow(comparing: Comparing, { id, name, addedUm2, removedUm2, region
   };
 }
 
-function cellRow({ bench }: Comparing, cell: CellDifference): Row {
+function cellRow(comparing: Comparing, cell: CellDifference): Row {
+  const { bench } = comparing;
   const { kind, name, oldName, copies } = cell;
   const parts = (["shapes", "placements", "labels"] as const).filter((part) => cell[part]).join(", ");
   const [leading, what] = {
-    [CellKind.CHANGED]: [sign("", "±", "Changed"), `Its ${parts || "contents"}`] as const,
+    [CellKind.CHANGED]: [sign("", "±", "Changed"), `Its ${parts}${oldName && ` · was ${oldName}`}`] as const,
     [CellKind.ADDED]: [ADDED(), "Only in B"] as const,
     [CellKind.REMOVED]: [REMOVED(), "Only in A"] as const,
     [CellKind.RENAMED]: [sign("", "=", "Renamed"), `Was ${oldName}`] as const,
@@ -93,7 +94,7 @@ function cellRow({ bench }: Comparing, cell: CellDifference): Row {
   const alone = {
     label: "Compare this cell alone",
     icon: GitCompareArrows,
-    run: () => void bench.viewer.choose({ topCell: name }).catch(bench.report),
+    run: () => void comparing.compareCell(name, oldName).catch(bench.report),
   };
   const opens = kind === CellKind.CHANGED && name !== bench.viewer.layout.value?.top?.name;
   return {

@@ -8,6 +8,7 @@ import {
   Markers,
   MarkersChangedSchema,
   type FoundMarker,
+  type MarkerFilter,
   type MarkerId,
   type MarkerShape,
   type MarkerStamp,
@@ -94,6 +95,9 @@ export class MarkerBrowser {
     return this.found.answer.value?.scene === this.scene.value ? this.current.value?.shape : undefined;
   });
 
+  /** The branch that was opened by hand since a marker was last chosen. The next step forwards goes into it. */
+  opened: MarkerId | undefined;
+
   private steps: Promise<unknown> = Promise.resolve();
   private refresh: "idle" | "resting" | "due" = "idle";
 
@@ -114,14 +118,21 @@ export class MarkerBrowser {
 
   /** Goes to the next or previous marker that passes the filter. Quick presses wait their turn. */
   step(step: 1 | -1): void {
-    this.queue(() => this.go({ id: this.choice.value?.id, place: 0n }, step, true));
+    this.queue(async () => {
+      const focus = this.opened;
+      const isInside = this.current.value?.branches.some((branch) => sameId(branch, focus));
+      const enters = focus && step > 0 && !isInside && !this.filter.value.focus;
+      const first = enters
+        ? await this.firstOf(create(MarkerFilterSchema, { ...this.filter.value, focus }))
+        : undefined;
+      await this.go({ id: first ?? this.choice.value?.id, place: 0n }, first ? 0 : step, true);
+    });
   }
 
   /** Goes to the first marker of a set or a branch. The steps that follow may leave it. */
   chooseFirstOf(focus: MarkerId): void {
     this.queue(async () => {
-      const first = await this.bench.viewer.calls.call(Markers.method.find, { step: 1, filter: { focus } });
-      await this.go({ id: first.shape?.id, place: 0n }, 0, true);
+      await this.go({ id: await this.firstOf(create(MarkerFilterSchema, { focus })), place: 0n }, 0, true);
     });
   }
 
@@ -186,8 +197,13 @@ export class MarkerBrowser {
     this.steps = this.steps.then(action).catch(this.bench.report);
   }
 
+  private async firstOf(filter: MarkerFilter): Promise<MarkerId | undefined> {
+    return (await this.bench.viewer.calls.call(Markers.method.find, { step: 1, filter })).shape?.id;
+  }
+
   private async go(from: Choice, step: number, fly: boolean): Promise<void> {
     const scene = this.scene.value;
+    this.opened = undefined;
     const request = { from: from.id, place: from.place, step, filter: this.filter.value };
     const marker = await this.bench.viewer.calls.call(Markers.method.find, request);
     const { shape } = marker;

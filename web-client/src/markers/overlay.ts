@@ -49,11 +49,10 @@ function drawCrowd(painting: Painting, { centre, box, count, waived, example }: 
   context.fillText(text, at.x, at.y + 4);
 }
 
-/** The chosen marker stands out, with a ring while it is small. */
+/** The chosen marker has a colour that no other has, and a ring while it is small. */
 function drawChosen(painting: Painting, figures: readonly Figure[]): void {
   const { text } = INKS[painting.theme];
-  drawFigures(painting, figures, text, 5);
-  drawFigures(painting, figures, COLORS[painting.theme].unvisited, 2);
+  drawFigures(painting, figures, text, 3);
   for (const { box } of figures) {
     const at = toScreen(painting.camera, middleOf(box));
     if (sideOf(box) > RING_PX * painting.camera.dbuPerPx || !onScreen(painting, at, RING_PX)) continue;

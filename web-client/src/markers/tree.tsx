@@ -176,11 +176,15 @@ export function MarkerTree({ browser }: { browser: MarkerBrowser }) {
 
   const page = answer.value?.page;
   const rowAt = (position: number) => page?.rows[position - page.first];
+  const fold = ({ id }: MarkerRow, open: boolean) => {
+    browser.fold([id], open);
+    browser.opened = open ? id : undefined;
+  };
   const activate = (position: number) => {
     const row = rowAt(position);
     cursor.value = position;
     if (row?.kind === Kind.MARKER) browser.choose(row.id);
-    else if (row) browser.fold([row.id], !row.open);
+    else if (row) fold(row, !row.open);
   };
   if (failure.value) return <p class="marker-problem">{failure.value}</p>;
   return (
@@ -208,7 +212,7 @@ export function MarkerTree({ browser }: { browser: MarkerBrowser }) {
         const row = rowAt(cursor.value);
         if (event.key !== "ArrowLeft" && event.key !== "ArrowRight") return;
         event.preventDefault();
-        if (row && row.kind !== Kind.MARKER) browser.fold([row.id], event.key === "ArrowRight");
+        if (row && row.kind !== Kind.MARKER) fold(row, event.key === "ArrowRight");
       }}
     />
   );

@@ -62,39 +62,39 @@ describe("comparing with the version before a reload", () => {
 
   test("a planted one-via change is found, shown, waived and flagged on its comment", async () => {
     const { server } = suite;
-    const ada = await enter(await suite.join(DESKTOP), "Ada", `${server.link()}&box=519.4,280,523.4,282.2`);
-    await pinComment(ada, WAS.x, WAS.y - 0.1, "Too near the end");
-    await ada.openPanel("Comments");
-    await ada.awaitText(".review-number", "1");
-    await ada.change(() => ada.type("f"));
+    const designer = await enter(await suite.join(DESKTOP), "Designer", `${server.link()}&box=519.4,280,523.4,282.2`);
+    await pinComment(designer, WAS.x, WAS.y - 0.1, "Too near the end");
+    await designer.openPanel("Comments");
+    await designer.awaitText(".review-number", "1");
+    await designer.change(() => designer.type("f"));
     write(server.chip, true);
-    await ada.choose("What changed?");
-    await ada.awaitText(".compare-findings", /^2\/0.*\+0\.04 −0\.04 µm²2$/);
-    await ada.choose("Cells 2");
-    await ada.awaitText(".compare-findings", /patched.*Its shapes/);
-    await ada.choose("Labels 2");
-    await ada.awaitText(".compare-findings", /clk_new/);
+    await designer.choose("What changed?");
+    await designer.awaitText(".compare-findings", /^2\/0.*\+0\.04 −0\.04 µm²2$/);
+    await designer.choose("Cells 2");
+    await designer.awaitText(".compare-findings", /patched.*Its shapes/);
+    await designer.choose("Labels 2");
+    await designer.awaitText(".compare-findings", /clk_new/);
 
-    await ada.openPanel("Comments");
-    await ada.awaitText(".review-changed", "Changed");
-    await ada.click(".review-row");
-    await ada.awaitText(".review-age", "This area has changed: 2/0.");
-    await ada.choose("Resolve");
-    await ada.choose("Back to the list");
+    await designer.openPanel("Comments");
+    await designer.awaitText(".review-changed", "Changed");
+    await designer.click(".review-row");
+    await designer.awaitText(".review-age", "This area has changed: 2/0.");
+    await designer.choose("Resolve");
+    await designer.choose("Back to the list");
 
-    await ada.openPanel("Compare");
-    await ada.choose("Step through 2 differences");
-    await ada.awaitText(".marker-position", "1 of 2");
-    await eventually(async () => expect((await ada.view()).xUm).toBeCloseTo(IS.x, 1));
-    await ada.choose("Waive…");
-    await ada.fill("Reason", "Asked for in comment 1");
-    await ada.click("dialog button", "Waive");
-    await ada.awaitText(".marker-waiver", "Asked for in comment 1");
-    await ada.choose("Deselect the marker");
+    await designer.openPanel("Compare");
+    await designer.choose("Step through 2 differences");
+    await designer.awaitText(".marker-position", "1 of 2");
+    await eventually(async () => expect((await designer.view()).xUm).toBeCloseTo(IS.x, 1));
+    await designer.choose("Waive…");
+    await designer.fill("Reason", "Asked for in comment 1");
+    await designer.click("dialog button", "Waive");
+    await designer.awaitText(".marker-waiver", "Asked for in comment 1");
+    await designer.choose("Deselect the marker");
 
-    await lookClosely(ada);
-    await eventually(async () => expect(redOverBlue(await seenAt(ada, WAS))).toBeGreaterThan(50));
-    expect(redOverBlue(await seenAt(ada, IS))).toBeLessThan(-50);
+    await lookClosely(designer);
+    await eventually(async () => expect(redOverBlue(await seenAt(designer, WAS))).toBeGreaterThan(50));
+    expect(redOverBlue(await seenAt(designer, IS))).toBeLessThan(-50);
   });
 });
 
@@ -111,64 +111,64 @@ describe("comparing with another file", () => {
   );
 
   test("one via shows from afar, the swipe and the blink show each side, and a follower and a link see the same", async () => {
-    const ada = await enter(await suite.join(DESKTOP), "Ada", suite.server.link());
-    await ada.openPanel("Compare");
-    await ada.click(".compare-sides .list-row", "old.gds");
-    await ada.awaitText(".compare-bar", "Removed");
+    const designer = await enter(await suite.join(DESKTOP), "Designer", suite.server.link());
+    await designer.openPanel("Compare");
+    await designer.click(".compare-sides .list-row", "old.gds");
+    await designer.awaitText(".compare-bar", "Removed");
     await eventually(async () => {
-      const { x, y } = await ada.pointAt(WAS.x, WAS.y);
+      const { x, y } = await designer.pointAt(WAS.x, WAS.y);
       // Either a ring around it or a count on it.
-      const around = [await colourAt(ada, { x, y: y - 9 }), await colourAt(ada, { x, y: y - 8 })];
+      const around = [await colourAt(designer, { x, y: y - 9 }), await colourAt(designer, { x, y: y - 8 })];
       expect(Math.max(...around.flat())).toBeGreaterThan(200);
     });
 
-    await lookClosely(ada);
-    await ada.choose("Blink");
-    await ada.click(".compare-blink button", "B");
-    await ada.awaitStatus("Sharp");
-    const sample = async (user = ada) => [await seenAt(user, WAS), await seenAt(user, IS)];
+    await lookClosely(designer);
+    await designer.choose("Blink");
+    await designer.click(".compare-blink button", "B");
+    await designer.awaitStatus("Sharp");
+    const sample = async (user = designer) => [await seenAt(user, WAS), await seenAt(user, IS)];
     const [wire, via] = await sample();
     expect(wire).not.toEqual(via);
-    await ada.type("q");
+    await designer.type("q");
     await eventually(async () => expect(await sample()).toEqual([via, wire]));
 
-    await ada.choose("Swipe");
+    await designer.choose("Swipe");
     await eventually(async () => expect(await sample()).toEqual([via, via]));
-    const handle = await ada.box(".compare-handle");
-    await ada.drag({ x: handle.x + handle.width / 2, y: handle.y + 150 }, { x: 200, y: 0 });
+    const handle = await designer.box(".compare-handle");
+    await designer.drag({ x: handle.x + handle.width / 2, y: handle.y + 150 }, { x: 200, y: 0 });
     await eventually(async () => expect(await sample()).toEqual([via, wire]));
 
-    await eventually(() => expect(ada.tab.url()).toContain("compare-mode=swipe"));
-    const bob = await enter(
+    await eventually(() => expect(designer.tab.url()).toContain("compare-mode=swipe"));
+    const visitor = await enter(
       await suite.join(PHONE),
-      "Bob",
-      `${suite.server.link()}&${new URL(ada.tab.url()).hash.slice(1)}`,
+      "Visitor",
+      `${suite.server.link()}&${new URL(designer.tab.url()).hash.slice(1)}`,
     );
-    await bob.awaitText(".compare-bar [aria-pressed=true]", "Swipe");
-    await bob.choose("Stop comparing");
-    await bob.choose("People");
-    await bob.choose("Start following Ada");
-    await eventually(async () => expect(await sample(bob)).toEqual([via, wire]));
-    await ada.choose("Stop comparing");
-    await eventually(async () => expect(await bob.texts(".compare-bar")).toEqual([]));
+    await visitor.awaitText(".compare-bar [aria-pressed=true]", "Swipe");
+    await visitor.choose("Stop comparing");
+    await visitor.choose("People");
+    await visitor.choose("Start following Designer");
+    await eventually(async () => expect(await sample(visitor)).toEqual([via, wire]));
+    await designer.choose("Stop comparing");
+    await eventually(async () => expect(await visitor.texts(".compare-bar")).toEqual([]));
   });
 
   test("--compare opens on the comparison, whose settings reach a cell and say what is wrong", async () => {
     const server = await Server.serve(suite.server.chip, "--compare", join(suite.server.folder, "old.gds"));
     try {
-      const ada = await enter(await suite.join(DESKTOP), "Ada", server.link());
-      await ada.awaitText(".compare-bar", "Removed");
-      await ada.openPanel("Compare");
-      await ada.choose("Comparison settings…");
-      await ada.fill("Top cell of A", "tiles");
-      await ada.fill("Top cell of B", "patched");
-      await ada.click("dialog button", "Compare");
-      await ada.awaitText(".dock [role=alert]", 'Layout A has no cell "tiles"');
-      await ada.choose("Settings…");
-      await ada.fill("Top cell of A", "tile");
-      await ada.fill("Layers", "1/0");
-      await ada.click("dialog button", "Compare");
-      await ada.awaitText(".dock", /tile.*patched.*only 1 layer.*Both sides draw exactly the same/);
+      const designer = await enter(await suite.join(DESKTOP), "Designer", server.link());
+      await designer.awaitText(".compare-bar", "Removed");
+      await designer.openPanel("Compare");
+      await designer.choose("Comparison settings…");
+      await designer.fill("Top cell of A", "tiles");
+      await designer.fill("Top cell of B", "patched");
+      await designer.click("dialog button", "Compare");
+      await designer.awaitText(".dock [role=alert]", 'Layout A has no cell "tiles"');
+      await designer.choose("Settings…");
+      await designer.fill("Top cell of A", "tile");
+      await designer.fill("Layers", "1/0");
+      await designer.click("dialog button", "Compare");
+      await designer.awaitText(".dock", /tile.*patched.*only 1 layer.*Both sides draw exactly the same/);
     } finally {
       await server.close();
     }

@@ -1,3 +1,4 @@
+import { PNG } from "pngjs";
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { REMOTE_HOST } from "./support/page";
 import { BLANK, crop, expectSamePicture, expectSameView } from "./support/pictures";
@@ -103,6 +104,19 @@ describe.each(Object.entries(BROWSERS))("%s", (name, openBrowser) => {
         plain.relay.release();
       }
       await user.expectExactPicture(plain);
+    });
+
+    test("draws the other side of a comparison exactly", async () => {
+      await user.open(`${plain.link()}&compare=self&compare-mode=swipe`);
+      await user.awaitText(".compare-bar", "A left, B right");
+      const reference = await user.reference(plain);
+      const left = { x: 0, y: 0, width: Math.round(reference.width / 3), height: reference.height };
+      await eventually(async () => {
+        const drawn = await user.page.evaluate(
+          () => document.querySelector<HTMLCanvasElement>(".overlay-canvas")?.toDataURL().split(",")[1] ?? "",
+        );
+        expectSamePicture(crop(PNG.sync.read(Buffer.from(drawn, "base64")), left), crop(reference, left));
+      });
     });
 
     test("returns to its view and layers after a restart of the server, and after a reload", async () => {

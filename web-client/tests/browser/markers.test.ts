@@ -53,65 +53,73 @@ describe.skipIf(!hasCorpus)("markers", () => {
 
   test("one steps and waives by keyboard, another follows a link by touch, and a kill loses nothing", async () => {
     const { server } = suite;
-    const ada = await suite.join(DESKTOP);
-    await openAs(ada, "Ada", server.link());
-    await ada.openPanel("Markers");
-    await ada.awaitText(".marker-tree", /m2\.space.*10.*m3\.width.*9/);
-    await ada.type("nn");
-    await ada.awaitText(".marker-position", "2 of 19");
-    await expectCentredOn(ada, SECOND);
-    await ada.awaitText(".marker-row[aria-selected=true]", "71.39, 81.6");
-    await ada.choose("Previous marker");
-    await expectCentredOn(ada, FIRST);
+    const designer = await suite.join(DESKTOP);
+    await openAs(designer, "Designer", server.link());
+    await designer.openPanel("Markers");
+    await designer.awaitText(".marker-tree", /m2\.space.*10.*m3\.width.*9/);
+    await designer.click(".marker-branch", "m3.width");
+    await designer.type("n");
+    await designer.awaitText(".marker-position", "11 of 19");
+    await designer.awaitText(".marker-details", /Distance0\.\d+ µm/);
+    await designer.page.press("Escape");
+    await designer.awaitText(".marker-position", "Step through");
+    await designer.type("nn");
+    await designer.awaitText(".marker-position", "2 of 19");
+    await expectCentredOn(designer, SECOND);
+    await designer.awaitText(".marker-row[aria-selected=true]", "71.39, 81.6");
+    await designer.choose("Previous marker");
+    await expectCentredOn(designer, FIRST);
 
-    await ada.choose("More for this marker");
-    await ada.choose("Copy a link to this marker");
+    await designer.choose("More for this marker");
+    await designer.choose("Copy a link to this marker");
     const link = await eventually(async () => {
-      const copied = await ada.clipboard();
+      const copied = await designer.clipboard();
       expect(copied).toContain("marker=");
       return copied;
     });
-    const bob = await suite.join(PHONE);
+    const visitor = await suite.join(PHONE);
     // A script's link has no view.
-    await openAs(bob, "Bob", `${server.link()}&${/marker=[\w-]+/.exec(link)?.[0] ?? ""}`);
-    await expectCentredOn(bob, FIRST);
-    await bob.open(link);
-    await bob.awaitText(".marker-details", /m2\.space.*Visited by Ada/s);
-    await expectCentredOn(bob, FIRST);
+    await openAs(visitor, "Visitor", `${server.link()}&${/marker=[\w-]+/.exec(link)?.[0] ?? ""}`);
+    await expectCentredOn(visitor, FIRST);
+    await visitor.open(link);
+    await visitor.awaitText(".marker-details", /m2\.space.*Visited by Designer/s);
+    await expectCentredOn(visitor, FIRST);
 
-    await bob.choose("Waive…");
-    await bob.fill("Reason", "Seen by Bob");
-    await ada.tab.bringToFront();
-    await ada.choose("Waive…");
-    await ada.fill("Reason", MARKUP_NAME);
-    await ada.page.press("Enter");
-    await ada.awaitText(".marker-waiver", "Waived by Ada");
-    await bob.click(".dialog-actions button", "Waive");
-    await bob.awaitText(".dialog [role=alert]", "Ada has just waived this");
-    await bob.choose("Cancel");
-    await bob.awaitText(".marker-waiver", MARKUP_NAME);
+    await visitor.choose("Waive…");
+    await visitor.fill("Reason", "Seen by Visitor");
+    await designer.tab.bringToFront();
+    await designer.choose("Waive…");
+    await designer.fill("Reason", MARKUP_NAME);
+    await designer.page.press("Enter");
+    await designer.awaitText(".marker-waiver", "Waived by Designer");
+    await visitor.click(".dialog-actions button", "Waive");
+    await visitor.awaitText(".dialog [role=alert]", "Designer has just waived this");
+    await visitor.choose("Cancel");
+    await visitor.awaitText(".marker-waiver", MARKUP_NAME);
 
     await server.halt("SIGKILL");
     await server.resume();
-    await ada.open(link);
-    await ada.awaitText(".marker-waiver", MARKUP_NAME);
-    await ada.choose("Actions for m3.width");
-    await ada.choose("Waive 9 markers…");
-    await ada.fill("Reason", "Pin stubs");
-    await ada.page.press("Enter");
-    await ada.awaitText(".marker-set", "9 / 19");
-    await ada.choose("Unwaived");
-    await eventually(async () => expect((await ada.texts(".marker-tree")).join()).not.toContain("m3.width"));
+    await designer.open(link);
+    await designer.awaitText(".marker-waiver", MARKUP_NAME);
+    await designer.choose("Actions for m3.width");
+    await designer.choose("Waive 9 markers…");
+    await designer.fill("Reason", "Pin stubs");
+    await designer.page.press("Enter");
+    await designer.awaitText(".marker-set", "9 / 19");
+    await designer.choose("Unwaived");
+    await eventually(async () => expect((await designer.texts(".marker-tree")).join()).not.toContain("m3.width"));
 
-    await ada.choose("Comment on this marker");
-    await ada.tab.waitForSelector(".review-draft");
-    expect(await ada.tab.$eval(".review-draft textarea", ({ value }) => value)).toBe("m2.space in caravel_clocking: ");
+    await designer.choose("Comment on this marker");
+    await designer.tab.waitForSelector(".review-draft");
+    expect(await designer.tab.$eval(".review-draft textarea", ({ value }) => value)).toBe(
+      "m2.space in caravel_clocking: ",
+    );
   });
 
   test("dropped files are drawn, tapped, stored and removed, and one for another layout says so", async () => {
     const { server } = suite;
     const user = await suite.join(DESKTOP);
-    await openAs(user, "Ada", server.link());
+    await openAs(user, "Designer", server.link());
     await user.openPanel("Markers");
     await user.awaitText(".marker-tree", "m2.space");
     expect(await isMarked(user, 20, 30)).toBe(false);
