@@ -34,24 +34,39 @@ Parts connected_parts(const Region& region, query::Pace& pace) {
 
   const BoxTree tree(count, box_of_piece, pace);
   std::vector<BoxTree::Node> waiting;
-  for (const uint32_t piece : tree.items) {
-    const Area box = box_of_piece(piece);
-    waiting = {tree.root()};
-    while (!waiting.empty()) {
-      const BoxTree::Node node = waiting.back();
-      waiting.pop_back();
-      pace.step();
-      const auto [begin, end] = tree.below(node);
-      for (uint32_t i = begin; i < end; ++i) {
-        if (node.level > 0) {
-          if (tree.box({node.level - 1, i}).meets(box)) waiting.push_back({node.level - 1, i});
-        } else if (const uint32_t other = tree.items[i]; other > piece && box_of_piece(other).meets(box) &&
-                                                         sets.find_set(piece) != sets.find_set(other) &&
-                                                         in_touch(piece, other)) {
+  std::vector<Area> own;
+  // The tree is searched for a whole leaf at a time, and for later leaves only.
+  for (uint32_t leaf = 0, first = 0; first < count; ++leaf) {
+    const Area around = tree.box({0, leaf});
+    const uint32_t last = tree.below({0, leaf}).end;
+    own.clear();
+    for (uint32_t i = first; i < last; ++i) own.push_back(box_of_piece(tree.items[i]));
+    const auto join_with = [&](uint32_t position) {
+      const uint32_t other = tree.items[position];
+      const Area box = box_of_piece(other);
+      if (!box.meets(around)) return;
+      for (uint32_t i = first; i < std::min(last, position); ++i) {
+        const uint32_t piece = tree.items[i];
+        if (own[i - first].meets(box) && sets.find_set(piece) != sets.find_set(other) &&
+            in_touch(std::min(piece, other), std::max(piece, other))) {
           sets.union_set(piece, other);
         }
       }
+    };
+    for (waiting = {tree.root()}; !waiting.empty();) {
+      const BoxTree::Node node = waiting.back();
+      waiting.pop_back();
+      pace.step(BoxTree::kFanOut);
+      const auto [begin, end] = tree.below(node);
+      for (uint32_t i = begin; i < end; ++i) {
+        if (node.level == 0) {
+          join_with(i);
+        } else if ((node.level > 1 || i >= leaf) && tree.box({node.level - 1, i}).meets(around)) {
+          waiting.push_back({node.level - 1, i});
+        }
+      }
     }
+    first = last;
   }
 
   constexpr uint32_t kUnnumbered = std::numeric_limits<uint32_t>::max();
