@@ -155,6 +155,8 @@ export class Workbench {
   readonly overlays: Overlay[] = [];
   readonly viewParts: ViewPart[] = [];
   readonly mirrored: Mirrored[] = [];
+  /** Each is true while the user draws or writes at a place, which a leader must not move. Its signals are tracked. */
+  readonly handiwork: (() => boolean)[] = [];
   readonly topBarItems: FunctionComponent[] = [];
   /** Follow the file's name in the top bar. */
   readonly titleItems: FunctionComponent[] = [];

@@ -1,6 +1,7 @@
 import { create, toBinary } from "@bufbuild/protobuf";
 import { batch } from "@preact/signals";
 import { LypOutlineSchema, Styles, StylingSchema, type Styling } from "../generated/style_pb";
+import { stemOf } from "../ui/format";
 import { counted, saveBlob, shortened } from "../ui/kit";
 import type { Workbench } from "../workbench";
 
@@ -41,6 +42,5 @@ export async function saveLyp(bench: Workbench): Promise<void> {
   }));
   const outline = new Blob([toBinary(LypOutlineSchema, create(LypOutlineSchema, { entries }))]);
   const { file } = await calls.call(Styles.method.writeLyp, { file: await calls.upload(outline) });
-  const stem = info.name.replace(/\.gz$/i, "").replace(/\.[^.]*$/, "");
-  saveBlob(await calls.download(file, "application/octet-stream"), `${stem}.lyp`);
+  saveBlob(await calls.download(file, "application/octet-stream"), `${stemOf(info.name)}.lyp`);
 }

@@ -50,6 +50,8 @@ export class Access {
   readonly bypassed = signal("");
   /** Absent on a server without sign-in, and until the server has said. */
   readonly signIn = signal<SignIn | undefined>(undefined);
+  /** Absent until the server has said. */
+  readonly signsIn = signal<boolean | undefined>(undefined);
   /** The layout that the address names. Empty on the library's page, and for a single file. */
   readonly named = layoutIn(location.search);
   readonly inLibrary = signal(this.named !== "");
@@ -114,6 +116,7 @@ export class Access {
   private async askSession(): Promise<undefined> {
     const session = (await (await request("api/session")).json()) as SignIn & { sign_in: boolean };
     this.signIn.value = session.sign_in ? session : undefined;
+    this.signsIn.value = session.sign_in;
   }
 
   /** Returns why the code was refused, if it was. */

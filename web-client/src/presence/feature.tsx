@@ -25,6 +25,7 @@ export function addPresence(bench: Workbench): void {
   mirrorLeader(bench, following, sights);
   guideFollowers(bench, following);
   showOnMinimap(people, sights);
+  offerToJoin(bench, people, following);
   suggestName(bench, people);
 
   const mayPresent = computed(() => (layout.value?.info.role ?? Role.VIEWER) >= Role.REVIEWER);
@@ -42,15 +43,7 @@ export function addPresence(bench: Workbench): void {
     enabled: () => mayPresent.value && people.others.value.length > 0,
     run: () => void present().catch(bench.report),
   };
-  /** The one who was followed last, or else the one whom most follow. */
-  const likeliest = () => {
-    const others = people.others.value;
-    const count = (seat: number) => others.filter(({ follows }) => follows === seat).length;
-    return (
-      following.target.value ??
-      others.filter(({ follows }) => !follows).sort((a, b) => count(b.seat) - count(a.seat))[0]
-    );
-  };
+  const likeliest = () => following.target.value ?? mostFollowed(people)?.member;
   bench.commands.push(summon, {
     label: "Follow, or stop following",
     group: "Together",
@@ -90,6 +83,27 @@ export function addPresence(bench: Workbench): void {
   ));
 }
 
+function mostFollowed(people: People) {
+  const others = people.others.value;
+  return others
+    .filter(({ follows }) => !follows)
+    .map((member) => ({ member, followers: others.filter(({ follows }) => follows === member.seat).length }))
+    .sort((a, b) => b.followers - a.followers)[0];
+}
+
+/** One who comes late has missed the summons. */
+function offerToJoin(bench: Workbench, people: People, following: Following): void {
+  let arrived = false;
+  effect(() => {
+    if (arrived || !people.me.value || !people.members.value.size) return;
+    arrived = true;
+    const { member, followers } = mostFollowed(people) ?? {};
+    if (!member || !followers) return;
+    const action = { label: "Follow", run: () => following.start(member) };
+    untracked(() => bench.say(`${member.person?.name} is presenting.`, action));
+  });
+}
+
 function showOnMinimap(people: People, sights: Sights): void {
   effect(() => {
     minimapViews.value = people.others.value.flatMap(({ seat, person, follows, away }) => {
@@ -101,12 +115,13 @@ function showOnMinimap(people: People, sights: Sights): void {
 
 /** Once, when a name first matters. */
 function suggestName(bench: Workbench, people: People): void {
+  const action = { label: "Choose a name", run: () => void editName(bench) };
   let suggested = false;
   effect(() => {
     const me = people.me.value?.person;
+    if (people.named.value && bench.notice.value?.action === action) bench.notice.value = undefined;
     if (suggested || people.named.value || bench.notice.value || !me) return;
     suggested = people.others.value.some(({ person }) => person?.id !== me.id);
-    const action = { label: "Choose a name", run: () => void editName(bench) };
     if (suggested) untracked(() => bench.say(`Others here see you as ${me.name}.`, action));
   });
 }

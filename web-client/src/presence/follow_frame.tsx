@@ -31,7 +31,9 @@ export function FollowBanner({ following, online }: { following: Following; onli
     ? `${person.name} has left. You will follow them if they return.`
     : active
       ? describe(person.name, target, following.leader.value)
-      : `You have left ${person.name}’s view`;
+      : following.paused.value
+        ? `You rejoin ${person.name} when you have finished`
+        : `You have left ${person.name}’s view`;
   return (
     <Banner
       class="follow-banner"

@@ -9,6 +9,8 @@ export class Following {
   /** Who was chosen last. They stay after breaking away, so that one tap can return. */
   readonly chosen = signal<{ readonly seat: number; readonly person: Person } | undefined>(undefined);
   readonly active = signal(false);
+  /** Not `active`, but only until the user has finished drawing or writing. */
+  readonly paused = signal(false);
   /** The chosen one's connection, or their next after losing it. */
   readonly target = computed(() => {
     const chosen = this.chosen.value;
@@ -51,21 +53,27 @@ export class Following {
   start({ seat, person }: Member): void {
     batch(() => {
       this.chosen.value = person && { seat, person };
-      this.active.value = true;
+      this.resume();
     });
   }
 
-  breakAway(): void {
-    this.active.value = false;
+  breakAway({ briefly = false } = {}): void {
+    batch(() => {
+      this.active.value = false;
+      this.paused.value = briefly;
+    });
   }
 
   resume(): void {
-    this.active.value = this.chosen.value !== undefined;
+    batch(() => {
+      this.active.value = this.chosen.value !== undefined;
+      this.paused.value = false;
+    });
   }
 
   stop(): void {
     batch(() => {
-      this.active.value = false;
+      this.breakAway();
       this.chosen.value = undefined;
     });
   }

@@ -22,6 +22,7 @@ export function mirrorLeader(bench: Workbench, following: Following, sights: Sig
     const leader = following.leader.value;
     return leader && leader.topCell === topCell.value ? sights.bySeat.value.get(leader.seat) : undefined;
   });
+  const holdsStill = holdForHandiwork(bench, following);
   const showSight = (moving: boolean) => {
     const seen = sight.peek();
     if (!seen) return;
@@ -31,7 +32,7 @@ export function mirrorLeader(bench: Workbench, following: Following, sights: Sig
   effect(() => {
     viewer.steered = sight.value !== undefined;
     void size.value;
-    if (!sight.value) return;
+    if (!sight.value || holdsStill()) return;
     const { moving } = sight.value;
     untracked(() => showSight(moving));
     const timer = moving ? setTimeout(() => showSight(false), REST_MS) : undefined;
@@ -53,6 +54,7 @@ export function mirrorLeader(bench: Workbench, following: Following, sights: Sig
   };
   effect(() => {
     const lead = following.lead.value;
+    if (lead && holdsStill()) return;
     untracked(() => {
       for (const { id, mirror } of bench.mirrored) mirrorSafely(mirror, lead?.mirrored[id]);
     });
@@ -61,6 +63,22 @@ export function mirrorLeader(bench: Workbench, following: Following, sights: Sig
   });
 
   rig.onSteer(() => following.breakAway());
+}
+
+/** Returns what to ask before taking a leader's change. If the user is drawing or writing, following then pauses. */
+function holdForHandiwork({ handiwork }: Workbench, following: Following): () => boolean {
+  const busy = computed(() => handiwork.some((isGoingOn) => isGoingOn()));
+  let guarding = false;
+  effect(() => {
+    guarding = busy.value && following.active.peek();
+    if (!busy.value && following.paused.peek()) untracked(() => following.resume());
+  });
+  return () => {
+    if (!guarding) return false;
+    guarding = false; // One who returns meanwhile means it.
+    following.breakAway({ briefly: true });
+    return true;
+  };
 }
 
 /** A leader's state that cannot be read is as good as none. */

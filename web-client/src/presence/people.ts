@@ -13,6 +13,8 @@ const NAME_KEY = "name.1";
 export class People {
   /** Absent until the first connection. It stays while offline. */
   readonly me = signal<Member | undefined>(undefined);
+  /** The `Calls.epoch` in which `me` came. Another user may have signed in since an earlier one. */
+  readonly meEpoch = signal(0);
   /** Every connection, this one too, by seat. Empty while offline. */
   readonly members = signal<ReadonlyMap<number, Member>>(new Map());
   /** Every other connection, in order of arrival. */
@@ -44,7 +46,9 @@ export class People {
   /** Rejects with `CallFailed` if the server will not take the name. */
   async rename(name: string): Promise<void> {
     try {
+      const epoch = this.calls.epoch.peek();
       this.me.value = await this.calls.call(Presence.method.introduce, { name });
+      this.meEpoch.value = epoch;
     } catch (error) {
       if (!(error instanceof CallFailed && error.quiet)) throw error;
     }

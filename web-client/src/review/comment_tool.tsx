@@ -26,6 +26,7 @@ export function addCommentTool(review: Review): void {
       { layer: at[0]?.layer },
     );
 
+  bench.handiwork.push(() => dragged.value !== undefined || review.draft.value !== undefined);
   bench.tools.push({
     id: "comment",
     label: "Comment",

@@ -105,7 +105,7 @@ export function Composer({ review, draftKey, label, action, initial = "", autofo
         {props.children}
         {props.onClose && <Button onClick={cancel}>Cancel</Button>}
         <Button kind="primary" disabled={sending.value || !text.value.trim()} onClick={() => void send()}>
-          {action}
+          {sending.value ? "Sending…" : action}
         </Button>
       </div>
     </div>

@@ -6,6 +6,7 @@ import type { Command, Workbench } from "../workbench";
 import { CommentList } from "./comment_list";
 import { addCommentTool } from "./comment_tool";
 import { DraftCard } from "./draft_card";
+import { announceNews } from "./news";
 import { Pins } from "./pins";
 import { ReportDialog } from "./report_dialog";
 import { PANEL_ID, reviewOf, type Review } from "./review";
@@ -48,6 +49,7 @@ export function addReview(bench: Workbench): void {
   new SketchTool(review);
   addSharedBookmarks(review);
   followLinks(review);
+  announceNews(review);
   addEventListener("beforeunload", (event) => {
     if (review.notes.outbox.letters.value.some(({ fleeting }) => fleeting)) event.preventDefault();
   });

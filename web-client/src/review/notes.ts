@@ -15,7 +15,7 @@ import { randomId } from "../net/random_id";
 import { peopleOf, type People } from "../presence/people";
 import { Latest } from "../ui/kit";
 import type { Workbench } from "../workbench";
-import { Outbox } from "./outbox";
+import { Outbox, type Sender } from "./outbox";
 import { foreseen, hasText } from "./threads";
 
 type Action = MessageInitShape<typeof NoteChangeSchema>["action"];
@@ -28,6 +28,8 @@ export class Notes {
   /** The server has sent them all since this connection began. */
   readonly watching: Latest<unknown>;
   readonly outbox: Outbox;
+  /** Hears of each entry that is added while the page watches. */
+  onEntry: (note: Note, entry: NoteEntry) => void = () => undefined;
 
   readonly byId = computed(() => {
     const unsaved = this.outbox.letters.value.filter(({ box, refusal }) => !box && !refusal);
@@ -52,11 +54,11 @@ export class Notes {
   private standingEpoch = 0;
 
   constructor(private readonly bench: Workbench) {
-    const { calls, layout } = bench.viewer;
+    const { calls } = bench.viewer;
     this.people = peopleOf(bench);
     calls.on(NotesChangedSchema, (event) => this.hear(event));
     this.watching = new Latest(calls, (signal) => calls.call(Review.method.watch, {}, { signal }));
-    this.outbox = new Outbox(calls, () => layout.value?.id, bench.report);
+    this.outbox = new Outbox(calls, () => this.sender(), bench.report);
   }
 
   /** A change to `note`, or a new note. `base` is as in `NoteChange`. */
@@ -99,6 +101,13 @@ export class Notes {
     return place(standing.sha256) >= 0 && place(sha256) > place(standing.sha256) ? "later" : "earlier";
   }
 
+  private sender(): Sender | undefined {
+    const { calls, layout, connection } = this.bench.viewer;
+    const [epoch, person] = [calls.epoch.value, this.people.me.value?.person?.id];
+    if (!epoch || epoch !== this.people.meEpoch.value || person === undefined) return undefined;
+    return { layoutId: layout.peek()?.id ?? "", person, signsIn: connection?.access.signsIn.value };
+  }
+
   private ofKind(kind: Note_Kind, order: (note: Note) => number) {
     const rank = (note: Note) => order(note) || Number.MAX_SAFE_INTEGER;
     let last: readonly Note[] = [];
@@ -117,8 +126,10 @@ export class Notes {
     this.arriving.push(event);
     if (event.more) return;
     const events = this.arriving.splice(0);
-    const notes = new Map(events[0]?.first ? [] : this.saved.value);
-    for (const note of events.flatMap((part) => part.notes)) {
+    const before = events[0]?.first ? undefined : this.saved.value;
+    const notes = new Map(before);
+    const changed = events.flatMap((part) => part.notes);
+    for (const note of changed) {
       if (note.kind === Note_Kind.DELETED) notes.delete(note.id);
       else notes.set(note.id, note);
     }
@@ -128,5 +139,9 @@ export class Notes {
       this.standing.value = events[0].standing;
       this.standingEpoch = this.bench.viewer.calls.epoch.value;
     });
+    for (const note of before ? changed : []) {
+      const entry = note.entries.slice(before?.get(note.id)?.entries.length).at(-1);
+      if (entry) this.onEntry(note, entry);
+    }
   }
 }

@@ -22,6 +22,15 @@ export interface Letter {
   readonly box?: { readonly release: () => void; readonly refuse: (error: unknown) => void };
 }
 
+/** Who the server takes this connection for. */
+export interface Sender {
+  readonly layoutId: string;
+  readonly person: string;
+  /** Whether users sign in, so that several may share this browser. Absent until the server has said. */
+  readonly signsIn: boolean | undefined;
+}
+
+const UNSIGNED = "It was left unsent in this browser, perhaps by another user. Trying again sends it under your name.";
 const RETRY_MS = 250;
 const UNAVAILABLE_RETRY_MS = 3000;
 
@@ -30,24 +39,29 @@ const isWorthKeeping = ({ action }: NoteChange) => ["create", "reply", "edit"].i
 
 /**
  * Sends changes one at a time, in order, and keeps each in the browser's storage until the server has it. So a change
- * may be sent again after a lost answer, or by two tabs; the server knows it by its id.
+ * may be sent again after a lost answer, or by two tabs; the server knows it by its id. Another user's changes stay in
+ * storage until they return.
  */
 export class Outbox {
   readonly letters = signal<readonly Letter[]>([]);
   readonly refused = computed(() => this.letters.value.filter(({ refusal }) => refusal));
 
-  private prefix = "";
+  private last: Pick<Sender, "layoutId" | "person"> = { layoutId: "", person: "" };
   private lastStamp = 0;
   private sending = false;
 
   constructor(
     private readonly calls: Pick<Calls, "call" | "epoch">,
-    layoutId: () => string | undefined,
+    /** Nothing while offline, and until a new connection knows. Signals that it reads are tracked. */
+    private readonly sender: () => Sender | undefined,
     private readonly report: (error: unknown) => void,
   ) {
     effect(() => {
-      const online = calls.epoch.value > 0;
-      untracked(() => (online ? this.resume(layoutId() ?? "") : this.releaseBoxes()));
+      if (!calls.epoch.value) untracked(() => this.releaseBoxes());
+    });
+    effect(() => {
+      const known = sender();
+      if (known) untracked(() => this.resume(known));
     });
   }
 
@@ -80,9 +94,9 @@ export class Outbox {
 
   private add(change: NoteChange, state: Pick<Letter, "box" | "refusal"> = {}): void {
     this.lastStamp = Math.max(Date.now(), this.lastStamp + 1);
-    const key = `${this.prefix}${this.lastStamp}.${change.id}`;
-    browserStore.set(key, base64Encode(toBinary(NoteChangeSchema, change)));
-    this.letters.value = [...this.letters.value, { key, change, fleeting: !outlivesPage(key), ...state }];
+    const key = `outbox.2.${this.last.layoutId}.${this.lastStamp}.${change.id}.${this.last.person}`;
+    const fleeting = !browserStore.set(key, base64Encode(toBinary(NoteChangeSchema, change)));
+    this.letters.value = [...this.letters.value, { key, change, fleeting, ...state }];
     void this.pump();
   }
 
@@ -91,15 +105,19 @@ export class Outbox {
     void this.pump();
   }
 
-  /** Takes up what earlier visits and other tabs have left. */
-  private resume(layoutId: string): void {
-    this.prefix = `outbox.1.${layoutId}.`;
+  /** Takes up what earlier visits and other tabs have left. Keys of version 1 do not say who wrote. */
+  private resume(sender: Sender): void {
+    const { layoutId, person, signsIn } = (this.last = sender);
     const known = new Map(this.letters.value.map((letter) => [letter.key, letter]));
-    const keys = new Set([...browserStore.keys(this.prefix), ...known.keys()]);
-    this.letters.value = [...keys]
-      .filter((key) => key.startsWith(this.prefix))
+    const unsigned = signsIn === undefined ? [] : browserStore.keys(`outbox.1.${layoutId}.`);
+    const signed = browserStore
+      .keys(`outbox.2.${layoutId}.`)
+      .filter((key) => signsIn === false || key.endsWith(`.${person}`));
+    // One that another tab has delivered may still have a box waiting here.
+    const boxed = this.letters.value.flatMap(({ key, box }) => (box && key.endsWith(`.${person}`) ? key : []));
+    this.letters.value = [...new Set([...unsigned, ...signed, ...boxed])]
       .sort()
-      .flatMap((key) => known.get(key) ?? stored(key));
+      .flatMap((key) => known.get(key) ?? stored(key, signsIn && unsigned.includes(key) ? UNSIGNED : undefined));
     void this.pump();
   }
 
@@ -114,8 +132,7 @@ export class Outbox {
   private async pump(): Promise<void> {
     if (this.sending) return;
     this.sending = true;
-    const next = () =>
-      this.calls.epoch.peek() ? this.letters.peek().find(({ refusal, due }) => !refusal || due) : undefined;
+    const next = () => untracked(this.sender) && this.letters.peek().find(({ refusal, due }) => !refusal || due);
     for (let letter = next(); letter; letter = next()) await this.deliver(letter);
     this.sending = false;
   }
@@ -144,19 +161,10 @@ export class Outbox {
   }
 }
 
-/** `browserStore` falls back to memory without saying so. */
-function outlivesPage(key: string): boolean {
-  try {
-    return Object.keys(localStorage).some((name) => name.endsWith(key));
-  } catch {
-    return false;
-  }
-}
-
-function stored(key: string): Letter[] {
+function stored(key: string, refusal: string | undefined): Letter[] {
   try {
     const change = fromBinary(NoteChangeSchema, base64Decode(browserStore.get(key) ?? ""));
-    return change.id ? [{ key, change }] : [];
+    return change.id ? [{ key, change, refusal }] : [];
   } catch {
     return [];
   }

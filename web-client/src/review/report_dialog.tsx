@@ -2,7 +2,7 @@ import { useSignal } from "@preact/signals";
 import { Download } from "lucide-preact";
 import { useEffect, useMemo } from "preact/hooks";
 import { ReportRequest_Format, Review as ReviewService } from "../generated/review_pb";
-import { messageOf } from "../ui/format";
+import { messageOf, stemOf } from "../ui/format";
 import { Button, counted, Labelled, saveBlob, Segmented, Switch } from "../ui/kit";
 import type { Review } from "./review";
 
@@ -34,7 +34,7 @@ const KINDS = [
     label: "KLayout",
     suffix: "lyrdb",
     type: "application/xml",
-    about: "A .lyrdb with a marker for each comment, for KLayout's marker browser.",
+    about: "A .lyrdb with a marker for each comment and drawing, for KLayout's marker browser.",
   },
 ];
 const CHOICES = KINDS.map((kind) => ({ value: kind, label: kind.label }));
@@ -60,7 +60,7 @@ export function ReportDialog({ review }: { review: Review }) {
       const request = { format, numbers: mayFilter && filtered.value ? listed : [] };
       const options = { signal: closing.signal, onProgress: (fraction: number) => (progress.value = fraction) };
       const { file } = await calls.call(ReviewService.method.report, request, options);
-      const stem = (layout.value?.info.name ?? "layout").replace(/(\.(gds2?|gdsii|oas|oasis))?(\.gz)?$/i, "");
+      const stem = stemOf(layout.value?.info.name ?? "layout");
       saveBlob(await calls.download(file, type), `${stem}-review.${suffix}`);
       if (!closing.signal.aborted) bench.dialog.value = undefined;
     } catch (error) {

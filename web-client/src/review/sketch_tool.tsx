@@ -27,6 +27,10 @@ const INKS = { Red: 0xff5c5c, Yellow: 0xffd54a, Green: 0x4fe08b, Blue: 0x5cb8ff,
 /** A stroke keeps no points nearer than this. */
 const STEP_PX = 2;
 const MAX_ERASER_STEPS = 200;
+/** A tap leaves a stroke this long, which is just enough to be drawn. */
+const DOT_PX = 3.5;
+/** A hand that writes lifts for less than this. */
+const PAUSE_MS = 1500;
 
 /** Pen strokes, arrows and shared rulers, which everybody in the room sees. */
 export class SketchTool {
@@ -36,6 +40,10 @@ export class SketchTool {
   /** Under the pointer, and not yet shared. */
   private readonly wet = signal<NoteFigure | undefined>(undefined);
   private readonly rubbedOut = signal<readonly Note[]>([]);
+  private readonly writing = signal(false);
+  private pause: ReturnType<typeof setTimeout> | undefined;
+  /** Once a pen has drawn, fingers move the view, unless they are "welcome" to draw too. */
+  private fingers: "alone" | "beside a pen" | "told" | "welcome" = "alone";
   private readonly drawings = computed(() =>
     this.review.notes.drawings.value.filter(({ topCell }) => topCell === this.review.topName),
   );
@@ -61,6 +69,7 @@ export class SketchTool {
       run: () => book.redo(),
     };
     bench.commands.push(undo, redo);
+    bench.handiwork.push(() => this.writing.value || this.wet.value !== undefined || this.rubbedOut.value.length > 0);
 
     bench.tools.push({
       id: "sketch",
@@ -82,9 +91,19 @@ export class SketchTool {
         </>
       ),
       tap: (at) => {
+        if (!this.takes(at)) return;
         if (this.nib.value === "eraser") this.rub(at).end(at);
+        else if (this.nib.value === "pen" && at.kind === "pen") this.dot(at);
       },
-      drag: (from) => (this.nib.value === "eraser" ? this.rub(from) : this.draw(from)),
+      drag: (from) => {
+        if (this.takes(from)) return this.nib.value === "eraser" ? this.rub(from) : this.draw(from);
+        if (this.fingers === "beside a pen") {
+          this.fingers = "told";
+          const run = () => (this.fingers = "welcome");
+          bench.say("The pen draws, and a finger moves the view.", { label: "Draw with fingers too", run });
+        }
+        return undefined;
+      },
     });
 
     bench.overlays.push({
@@ -133,12 +152,32 @@ export class SketchTool {
     );
   };
 
+  private takes({ kind }: Pointing): boolean {
+    if (kind === "pen" && this.fingers === "alone") this.fingers = "beside a pen";
+    return kind !== "touch" || this.fingers === "alone" || this.fingers === "welcome";
+  }
+
+  private share(figure: NoteFigure): void {
+    this.writing.value = true;
+    clearTimeout(this.pause);
+    this.pause = setTimeout(() => (this.writing.value = false), PAUSE_MS);
+    this.book.add(figure);
+  }
+
+  /** Handwriting needs its decimal points. */
+  private dot({ dbu }: Pointing): void {
+    const { camera, density } = this.review.bench.viewer.viewport;
+    const halfDbu = (DOT_PX / 2) * camera.value.dbuPerPx * density.value;
+    const ends = [-halfDbu, halfDbu].map((offset) => ({ x: dbu.x + offset, y: dbu.y }));
+    this.share(makeFigure(NoteFigure_Kind.STROKE, ends, this.review.dbuUm, { color: this.ink.value }));
+  }
+
   private draw(from: Pointing): Drag {
     const kind = this.nib.value === "arrow" ? NoteFigure_Kind.ARROW : NoteFigure_Kind.STROKE;
     let points = [from.dbu];
     let last = from;
     const share = () => {
-      if (this.wet.value) this.book.add(this.wet.value);
+      if (this.wet.value) this.share(this.wet.value);
       this.wet.value = undefined;
     };
     const move = (to: Pointing) => {

@@ -53,9 +53,9 @@ export function ThreadView({ review, note }: Props) {
   return (
     <div class="review-thread">
       <ThreadBar review={review} note={note} />
+      <Status review={review} note={note} />
       <div class="scroll" ref={scroller}>
         <div class="review-about">
-          <Status review={review} note={note} />
           {note.figure && (
             <button type="button" class="review-place" title="Show its view" onClick={() => review.showView(note)}>
               <Locate />
@@ -127,7 +127,11 @@ function Status({ review, note }: Props) {
   const { bench, notes } = review;
   const [resolved, assignee] = [isResolved(note), assigneeOf(note)];
   if (!review.mayWrite()) {
-    return <p class="muted">{(resolved ? "Resolved" : "Open") + (assignee && `, assigned to ${assignee}`)}</p>;
+    return (
+      <p class="review-standing muted">
+        {(resolved ? "Resolved" : "Open") + (assignee && `, assigned to ${assignee}`)}
+      </p>
+    );
   }
   const toggle = async () => {
     await askName(bench);

@@ -23,6 +23,14 @@ export function UnsentBanner({ review }: { review: Review }) {
   );
 }
 
+const WORDLESS: Partial<Record<string, string>> = {
+  create: "A drawing",
+  resolve: "Resolving or reopening a comment",
+  assign: "Assigning a comment",
+  removeEntry: "Deleting a message",
+  remove: "Deleting a comment, drawing or bookmark",
+};
+
 function wordsOf({ action }: NoteChange): string {
   if (action.case === "reply") return action.value;
   if (action.case === "create" && action.value.kind === Note_Kind.DRAWING) return "";
@@ -44,7 +52,7 @@ function RefusedChanges({ review }: { review: Review }) {
     <>
       {outbox.refused.value.map(({ key, change, refusal }) => (
         <div key={key} class="review-refused">
-          <p class="review-text">{wordsOf(change) || "A drawing"}</p>
+          <p class="review-text">{wordsOf(change) || WORDLESS[change.action.case ?? "create"]}</p>
           <p class="review-problem">{refusal}</p>
           <div class="review-buttons">
             {wordsOf(change) && <CopyButton text={wordsOf(change)} label="Copy the text" withLabel />}

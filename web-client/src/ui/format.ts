@@ -44,5 +44,8 @@ export function shortened(name: string): string {
   });
 }
 
+/** A layout's name without its endings, for naming what is exported from it. */
+export const stemOf = (fileName: string): string => fileName.replace(/(\.(gds2?|gdsii|oas|oasis))?(\.gz)?$/i, "");
+
 /** Of anything that was thrown. */
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));

@@ -39,12 +39,14 @@ export function TopBar({ bench, layout }: { bench: Workbench; layout: OpenLayout
 }
 
 function MainMenu({ bench, onClose }: { bench: Workbench; onClose: () => void }) {
-  const groups = grouped(bench.commands.filter(({ inMenu }) => inMenu));
+  const groups = grouped(bench.commands.filter(({ inMenu }) => inMenu)).map(([, commands]) => commands);
+  // Commands that are alone in their groups share a section.
+  const isJoined = (at: number) => groups[at]?.length === 1 && groups[at + 1]?.length === 1;
   return (
     <>
       <Menu
-        items={groups.flatMap(([, commands]) => [...commands, "separator" as const])}
-        tiles={groups[0]?.[1].length}
+        items={groups.flatMap((commands, at) => (isJoined(at) ? commands : [...commands, "separator" as const]))}
+        tiles={groups[0]?.length}
         onClose={onClose}
       />
       {bench.viewer.connection && <Account access={bench.viewer.connection.access} />}

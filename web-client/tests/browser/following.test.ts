@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { chromiumSuite, PHONE } from "./support/chromium_suite";
 import type { ChromiumUser } from "./support/chromium_user";
 import { eventually } from "./support/process";
+import { sendReply, stored } from "./support/reviewing";
 import { MARKUP_NAME, SPARE_CELL } from "./support/test_chip";
 
 const suite = chromiumSuite();
@@ -40,74 +41,121 @@ const countPainted = (user: ChromiumUser, rgb: number[]) =>
     rgb,
   );
 
+/** Returns what gives every notice that has shown since, however briefly. */
+async function recordNotices({ tab }: ChromiumUser): Promise<() => Promise<string>> {
+  const seen = await tab.evaluateHandle(() => {
+    const texts = new Set<string>();
+    const note = () => texts.add(document.querySelector(".notice")?.textContent ?? "");
+    new MutationObserver(note).observe(document.body, { subtree: true, childList: true, characterData: true });
+    return texts;
+  });
+  return () => seen.evaluate((texts) => [...texts].join("\n"));
+}
+
 test("a phone follows a desktop, breaks away, returns, and stays through a restart", async () => {
-  const ada = await enter(suite.user, MARKUP_NAME);
-  const bob = await enter(await suite.join(PHONE), "Bob");
-  await bob.choose("People");
-  await bob.choose(`Start following ${MARKUP_NAME}`);
-  await bob.awaitText(".follow-banner", `Following ${MARKUP_NAME}`);
-  await ada.awaitText(".people-button", /^1/);
+  const designer = await enter(suite.user, MARKUP_NAME);
+  const lead = await enter(await suite.join(PHONE), "Lead");
+  await lead.choose("People");
+  await lead.choose(`Start following ${MARKUP_NAME}`);
+  await lead.awaitText(".follow-banner", `Following ${MARKUP_NAME}`);
+  await designer.awaitText(".people-button", /^1/);
 
-  await ada.change(() => ada.type("zz"));
-  await ada.change(() => ada.drag({ x: 300, y: 200 }, { x: -60, y: 25 }));
-  await expectSameView(bob, ada);
-  await bob.expectExactPicture(suite.server);
+  await designer.change(() => designer.type("zz"));
+  await designer.change(() => designer.drag({ x: 300, y: 200 }, { x: -60, y: 25 }));
+  await expectSameView(lead, designer);
+  await lead.expectExactPicture(suite.server);
 
-  await ada.openPanel("Layers");
-  await ada.click(".layer-row.group .layer-switch");
-  await ada.page.press("l");
-  await expectSameView(bob, ada);
-  await eventually(() => bob.expectExactPicture(suite.server, "--layers", "1/0"));
+  await designer.openPanel("Layers");
+  await designer.click(".layer-row.group .layer-switch");
+  await designer.page.press("l");
+  await expectSameView(lead, designer);
+  await eventually(() => lead.expectExactPicture(suite.server, "--layers", "1/0"));
 
-  const own = await bob.change(() => bob.drag({ x: 200, y: 400 }, { x: 50, y: -40 }));
-  await bob.awaitText(".follow-banner", "You have left");
-  await ada.change(() => ada.type("o"));
-  expect(await bob.view()).toEqual(own);
-  await bob.choose("Return");
-  await expectSameView(bob, ada);
+  const own = await lead.change(() => lead.drag({ x: 200, y: 400 }, { x: 50, y: -40 }));
+  await lead.awaitText(".follow-banner", "You have left");
+  await designer.change(() => designer.type("o"));
+  expect(await lead.view()).toEqual(own);
+  await lead.choose("Return");
+  await expectSameView(lead, designer);
 
   await suite.server.halt("SIGKILL");
   await suite.server.resume();
-  await ada.awaitText(".people-button", /^1/);
-  await ada.change(() => ada.type("Z"));
-  await expectSameView(bob, ada);
+  await designer.awaitText(".people-button", /^1/);
+  await designer.change(() => designer.type("Z"));
+  await expectSameView(lead, designer);
 });
 
 test("a presenter summons the room, which sees the cursor, a fading laser, rulers and another top cell", async () => {
-  const ada = await enter(suite.user, "Ada");
-  const bob = await enter(await suite.join(), "Bob");
-  await ada.choose("Follow Bob");
-  await ada.awaitText(".follow-banner", "Following Bob");
-  await ada.choose("People");
-  await ada.choose("Summon everybody");
-  await bob.awaitText(".follow-banner", "Following Ada");
-  expect(await ada.texts(".follow-banner")).toEqual([]);
+  const designer = await enter(suite.user, "Designer");
+  const lead = await enter(await suite.join(), "Lead");
+  await designer.choose("Follow Lead");
+  await designer.awaitText(".follow-banner", "Following Lead");
+  await designer.choose("People");
+  await designer.choose("Summon everybody");
+  await lead.awaitText(".follow-banner", "Following Designer");
+  expect(await designer.texts(".follow-banner")).toEqual([]);
 
-  const adasColour = await bob.tab.$eval(".follow-frame", (frame) => getComputedStyle(frame).color);
-  await ada.page.moveMouse({ x: 300, y: 220 });
-  const rgb = adasColour.match(/\d+/g)?.map(Number) ?? [];
-  await eventually(async () => expect(await countPainted(bob, rgb)).toBeGreaterThan(100));
+  const designersColour = await lead.tab.$eval(".follow-frame", (frame) => getComputedStyle(frame).color);
+  await designer.page.moveMouse({ x: 300, y: 220 });
+  const rgb = designersColour.match(/\d+/g)?.map(Number) ?? [];
+  await eventually(async () => expect(await countPainted(lead, rgb)).toBeGreaterThan(100));
 
   const LASER = [0xff, 0x2d, 0x3d];
   const DOT_PX = 150;
-  await ada.page.press("x");
+  await designer.page.press("x");
   let sweeps = 0;
   await eventually(async () => {
-    await ada.page.moveMouse({ x: ++sweeps % 2 ? 150 : 400, y: 220 });
-    expect(await countPainted(bob, LASER)).toBeGreaterThan(2 * DOT_PX);
+    await designer.page.moveMouse({ x: ++sweeps % 2 ? 150 : 400, y: 220 });
+    expect(await countPainted(lead, LASER)).toBeGreaterThan(2 * DOT_PX);
   });
-  await eventually(async () => expect(await countPainted(bob, LASER)).toBeLessThan(DOT_PX));
+  await eventually(async () => expect(await countPainted(lead, LASER)).toBeLessThan(DOT_PX));
 
   const LEADERS_RULER = [0x7c, 0xc4, 0xff];
-  await ada.page.press("r");
-  for (const x of [200, 380]) await ada.clickAt({ x, y: 260 });
-  await eventually(async () => expect(await countPainted(bob, LEADERS_RULER)).toBeGreaterThan(100));
-  await bob.choose("Stop");
-  await eventually(async () => expect(await countPainted(bob, LEADERS_RULER)).toBe(0));
+  await designer.page.press("r");
+  for (const x of [200, 380]) await designer.clickAt({ x, y: 260 });
+  await eventually(async () => expect(await countPainted(lead, LEADERS_RULER)).toBeGreaterThan(100));
+  await lead.choose("Stop");
+  await eventually(async () => expect(await countPainted(lead, LEADERS_RULER)).toBe(0));
 
-  await bob.choose("Follow Ada");
-  await ada.change(() => ada.page.goto(`${suite.server.address()}#top=${encodeURIComponent(SPARE_CELL)}`));
-  await expectSameView(bob, ada);
-  await bob.expectExactPicture(suite.server);
-  await bob.awaitText(".follow-banner", "Following Ada");
+  await lead.choose("Follow Designer");
+  await designer.change(() => designer.page.goto(`${suite.server.address()}#top=${encodeURIComponent(SPARE_CELL)}`));
+  await expectSameView(lead, designer);
+  await lead.expectExactPicture(suite.server);
+  await lead.awaitText(".follow-banner", "Following Designer");
+});
+
+test("a follower with a pen writes on a view that holds still, pans with a finger, and hears of a reply", async () => {
+  const designer = await enter(suite.user, "Designer");
+  const lead = await enter(await suite.join({ width: 700, touch: true }), "Lead");
+  await lead.choose("Follow Designer");
+  await expectSameView(lead, designer);
+
+  const [toDesigner, toLead] = [await recordNotices(designer), await recordNotices(lead)];
+  await lead.takeTool("Comment");
+  await lead.clickAt({ x: 300, y: 200 });
+  await lead.fill("Write a comment", "Is this wide enough?");
+  const held = await lead.view();
+  await designer.change(() => designer.type("z"));
+  await lead.awaitText(".follow-banner", "You rejoin Designer");
+  expect(await lead.view()).toEqual(held);
+  await lead.click(".review-draft button", "Post");
+  await eventually(async () => expect(await toDesigner()).toContain("Lead commented: “Is this wide enough?”"));
+  await designer.openPanel("Comments");
+  await designer.click(".review-row", "wide enough");
+  await sendReply(designer, "Yes");
+  await eventually(async () => expect(await toLead()).toContain("Designer replied to comment 1: “Yes”"));
+  await expectSameView(lead, designer);
+
+  await lead.takeTool("Sketch");
+  const session = await lead.tab.createCDPSession();
+  for (const type of ["mousePressed", "mouseReleased"] as const) {
+    await session.send("Input.dispatchMouseEvent", { type, x: 250, y: 230, button: "left", pointerType: "pen" });
+  }
+  await eventually(async () => expect((await stored(suite.server)).drawings).toHaveLength(1));
+  // Just after the pen, a touch counts as the palm.
+  await eventually(async () => {
+    await lead.drag({ x: 250, y: 230 }, { x: 60, y: 0 });
+    expect(await lead.texts(".follow-banner")).toEqual([expect.stringContaining("You have left")]);
+  });
+  expect((await stored(suite.server)).drawings).toHaveLength(1);
 });

@@ -35,7 +35,7 @@ test("a cursor glides, and a laser that goes dark starts a new stroke", () => {
 });
 
 test("initials are whole characters", () => {
-  expect(["ada", "Ada King Lovelace", "𠮷田 太郎", "Guest 417"].map(initialsOf)).toEqual(["A", "AL", "𠮷太", "417"]);
+  expect(["lead", "Analog Design Lead", "𠮷田 太郎", "Guest 417"].map(initialsOf)).toEqual(["L", "AL", "𠮷太", "417"]);
 });
 
 /** A page at seat 1, with a server that agrees to everything. */
@@ -60,21 +60,21 @@ async function openRoom() {
     calls.receive({ case: "event", value: create(EventSchema, { type: RoomNewsSchema.typeName, body }) });
   };
   calls.attach(socket, 0);
-  await hear({ afresh: true, members: [{ seat: 2, person: { id: "ada" } }], summoner: 2 });
+  await hear({ afresh: true, members: [{ seat: 2, person: { id: "designer" } }], summoner: 2 });
   await hear({ guidance: { leader: 2 } });
   return { following, asked, hear };
 }
 
 test("a leader who reconnects is followed again, and nobody else in their place", async () => {
   const { following, asked, hear } = await openRoom();
-  await hear({ left: [2], guidance: { leader: 0 }, members: [{ seat: 3, person: { id: "bob" } }] });
-  await hear({ members: [{ seat: 4, person: { id: "ada" } }] });
+  await hear({ left: [2], guidance: { leader: 0 }, members: [{ seat: 3, person: { id: "guest" } }] });
+  await hear({ members: [{ seat: 4, person: { id: "designer" } }] });
   expect(asked).toEqual([2, 0, 4]);
   expect(following.active.value).toBe(true);
 });
 
 test("a follower whose leader turns to follow it gives way", async () => {
   const { following, hear } = await openRoom();
-  await hear({ members: [{ seat: 2, person: { id: "ada" }, follows: 1 }], guidance: { leader: 0 } });
+  await hear({ members: [{ seat: 2, person: { id: "designer" }, follows: 1 }], guidance: { leader: 0 } });
   expect(following.chosen.value).toBeUndefined();
 });

@@ -1,4 +1,5 @@
-import { create } from "@bufbuild/protobuf";
+import { create, toBinary } from "@bufbuild/protobuf";
+import { base64Encode } from "@bufbuild/protobuf/wire";
 import { signal } from "@preact/signals";
 import { beforeEach, expect, test, vi } from "vitest";
 import { Failure_Kind } from "../../src/generated/diecast_pb";
@@ -11,12 +12,13 @@ import { browserStore } from "../../src/storage";
 const reply = (id: string) => create(NoteChangeSchema, { id, action: { case: "reply", value: id } });
 
 /** A page whose calls wait for the test to settle them. */
-function openPage() {
+function openPage(person = "designer", signsIn = false) {
   const epoch = signal(1);
   const sent: { id: string; answer: () => void; fail: (error: CallFailed) => void }[] = [];
   const call = (_: unknown, { id }: NoteChange) => new Promise<void>((answer, fail) => sent.push({ id, answer, fail }));
   const report = vi.fn();
-  const outbox = new Outbox({ epoch, call: call as unknown as Calls["call"] }, () => "layout", report);
+  const sender = () => (epoch.value ? { layoutId: "layout", person, signsIn } : undefined);
+  const outbox = new Outbox({ epoch, call: call as unknown as Calls["call"] }, sender, report);
   const nth = (count: number) => vi.waitUntil(() => sent[count - 1], { timeout: 60_000, interval: 5 });
   return { epoch, sent, nth, outbox, report };
 }
@@ -51,6 +53,33 @@ test("a change whose answer was lost is sent again by the next page, under the s
   await vi.waitUntil(() => !second.outbox.letters.value.length);
   expect(second.sent.map(({ id }) => id)).toEqual(["one", "two"]);
   expect(openPage().sent).toEqual([]);
+});
+
+test("what one signed-in user left unsent waits for them, and no other sees or sends it", async () => {
+  const designer = openPage("designer", true);
+  designer.epoch.value = 0;
+  designer.outbox.post(reply("left"));
+
+  const lead = openPage("lead", true);
+  expect([lead.sent, lead.outbox.letters.value]).toEqual([[], []]);
+  const back = openPage("designer", true);
+  expect((await back.nth(1)).id).toBe("left");
+});
+
+test("without sign-in, a browser that has a new credential still sends what it wrote under the old", async () => {
+  const old = openPage("old");
+  old.epoch.value = 0;
+  old.outbox.post(reply("left"));
+  expect((await openPage("new").nth(1)).id).toBe("left");
+});
+
+test("a change that was stored without its writer is sent, but with sign-in only on request", async () => {
+  browserStore.set("outbox.1.layout.1700000000000.left", base64Encode(toBinary(NoteChangeSchema, reply("left"))));
+  const { outbox, sent, nth } = openPage("designer", true);
+  expect([sent, outbox.refused.value.length]).toEqual([[], 1]);
+  outbox.retry();
+  expect((await nth(1)).id).toBe("left");
+  expect((await openPage().nth(1)).id).toBe("left");
 });
 
 test("a refusal goes back to the text box, or else keeps the text until it is retried", async () => {
