@@ -15,6 +15,9 @@ using Clock = std::chrono::steady_clock;
 using State = Freshness::State;
 
 constexpr int kLooksAtRest = 3;
+/// A layout up to this size costs so little to read that it is tried as soon as its writer pauses.
+constexpr int64_t kSmallFileBytes = 8 << 20;
+constexpr int kPausesInAPeriod = 5;
 
 /// On a thread of low priority, so that it takes nothing from the first picture.
 std::shared_future<std::string> hash_meanwhile(std::unique_ptr<FileVersion> file) {
@@ -78,19 +81,26 @@ void Reloader::watch(const std::stop_token& stop, Stamps handled) {
   std::unique_lock lock(mutex);
   Stamps last = handled;
   Outcome outcome = shown_.layout.empty() ? Outcome::kOvertaken : Outcome::kDone;
-  for (int alike = 0; !nap.wait_for(lock, stop, options_.period, [&] { return stop.stop_requested(); });) {
+  const auto rests_for = [&](auto time) {
+    return !nap.wait_for(lock, stop, time, [&] { return stop.stop_requested(); });
+  };
+  for (int alike = 0; rests_for(options_.period);) {
     const Stamps now = look();
     alike = std::exchange(last, now) == now ? std::min(alike + 1, kLooksAtRest) : 1;
     lobby_.room().file_is_ahead = now != handled || outcome != Outcome::kDone;
+    const bool is_worth_a_try = alike == 1 && now.layout != handled.layout && now.styles == handled.styles &&
+                                now.layout[FileVersion::kSize] <= kSmallFileBytes && !lobby_.freshness().pinned();
+    const bool is_early = is_worth_a_try && rests_for(options_.period / kPausesInAPeriod) && look() == now;
     const bool unpinned = outcome == Outcome::kPinned && !lobby_.freshness().pinned();
-    if (alike < kLooksAtRest || (now == handled && !unpinned && outcome != Outcome::kOvertaken)) continue;
-    handled = now;
-    outcome = catch_up(now, stop);
+    const bool is_due = alike == kLooksAtRest && (now != handled || unpinned || outcome == Outcome::kOvertaken);
+    if (!is_early && !is_due) continue;
+    outcome = catch_up(now, is_early, stop);
+    if (!is_early || outcome != Outcome::kOvertaken) handled = now;
     if (outcome != Outcome::kOvertaken) lobby_.freshness().set_handled(now.layout);
   }
 }
 
-Reloader::Outcome Reloader::catch_up(const Stamps& stamps, const std::stop_token& stop) {
+Reloader::Outcome Reloader::catch_up(const Stamps& stamps, bool is_early, const std::stop_token& stop) {
   Freshness& freshness = lobby_.freshness();
   const std::string& file = options_.chip.file;
   Hashes hashes = hash_styles(stamps);
@@ -100,7 +110,7 @@ Reloader::Outcome Reloader::catch_up(const Stamps& stamps, const std::stop_token
     return Outcome::kDone;
   }
   try {
-    std::shared_ptr<const Chip> chip = freshness.pinned() ? nullptr : load_beside_other_sides(stop);
+    std::shared_ptr<const Chip> chip = freshness.pinned() ? nullptr : load_beside_other_sides(is_early, stop);
     if (!chip || freshness.pinned()) {
       freshness.set(State::kWaiting);
       return Outcome::kPinned;
@@ -112,7 +122,7 @@ Reloader::Outcome Reloader::catch_up(const Stamps& stamps, const std::stop_token
     spdlog::info("Reloaded {}", displayable(chip_name(options_.chip)));
     if (options_.on_hashed) options_.on_hashed(hashes.layout);
   } catch (const std::exception& error) {
-    if (stop.stop_requested() || look() != stamps) return Outcome::kOvertaken;
+    if (is_early || stop.stop_requested() || look() != stamps) return Outcome::kOvertaken;
     const bool no_memory = dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
     const std::string why = no_memory ? "there is not enough memory for both revisions" : error.what();
     spdlog::warn("Still showing the earlier revision: {}", displayable(why));
@@ -123,26 +133,26 @@ Reloader::Outcome Reloader::catch_up(const Stamps& stamps, const std::stop_token
 }
 
 /// What is kept only for comparing must never be why a reload fails.
-std::shared_ptr<const Chip> Reloader::load_beside_other_sides(const std::stop_token& stop) {
+std::shared_ptr<const Chip> Reloader::load_beside_other_sides(bool quietly, const std::stop_token& stop) {
   SideStore& sides = lobby_.other_sides();
   // A GPU that runs out is not an error: it silently gives way to the processor.
   if (sides.holds_much() && !lobby_.room().revision()->chip->renderer->device_name().starts_with("CPU"))
     sides.give_way();
   try {
-    return load(stop);
+    return load(quietly, stop);
   } catch (const std::exception& error) {
     if (!is_for_want_of_memory(error) || !sides.give_way()) throw;
   }
-  return load(stop);
+  return load(quietly, stop);
 }
 
-std::shared_ptr<const Chip> Reloader::load(const std::stop_token& stop) {
+std::shared_ptr<const Chip> Reloader::load(bool quietly, const std::stop_token& stop) {
   constexpr std::chrono::milliseconds kReportPeriod(200);
-  lobby_.freshness().set(State::kLoading);
+  if (!quietly) lobby_.freshness().set(State::kLoading);
   std::atomic<Clock::time_point> next_report = Clock::now() + kReportPeriod;
   const Progress report = [&](std::string_view stage, double fraction) {
     if (stop.stop_requested()) throw LoadAbandoned();
-    if (Clock::now() < next_report.load()) return;
+    if (quietly || Clock::now() < next_report.load()) return;
     next_report = Clock::now() + kReportPeriod;
     lobby_.freshness().set(State::kLoading, std::string(stage), fraction);
   };

@@ -16,7 +16,8 @@ struct LoadAbandoned : std::exception {};
 /// Guests may read a message, and need not know where the server keeps its files.
 std::string without_folders(std::string message, const ChipOptions& options);
 
-/// Loads a lobby's layout, and loads it again whenever its file or styles have changed and come to rest.
+/// Loads a lobby's layout, and loads it again whenever its file or styles have changed and come to rest. A small
+/// file need not rest if it reads whole: the readers refuse one that is cut short.
 class Reloader {
 public:
   struct Options {
@@ -56,9 +57,10 @@ private:
   Stamps look();
   static Hashes hash_styles(const Stamps& stamps);
   void watch(const std::stop_token& stop, Stamps handled);
-  Outcome catch_up(const Stamps& stamps, const std::stop_token& stop);
-  std::shared_ptr<const Chip> load_beside_other_sides(const std::stop_token& stop);
-  std::shared_ptr<const Chip> load(const std::stop_token& stop);
+  /// An early try tells nobody that it runs or fails, since the file may be half written.
+  Outcome catch_up(const Stamps& stamps, bool is_early, const std::stop_token& stop);
+  std::shared_ptr<const Chip> load_beside_other_sides(bool quietly, const std::stop_token& stop);
+  std::shared_ptr<const Chip> load(bool quietly, const std::stop_token& stop);
 
   Lobby& lobby_;
   const Options options_;

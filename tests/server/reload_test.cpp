@@ -80,6 +80,20 @@ TEST_F(Reload, FollowsAFileThatIsOverwrittenReplacedOrDeletedAndWrittenAgain) {
   EXPECT_EQ(shown()->sha256.get(), hash_of_token(contents_of(file)));
 }
 
+TEST_F(Reload, NoPartOfAFileThatIsWrittenInStagesBecomesARevision) {
+  start();
+  write_bar(folder.path() / "new", 2000);
+  const std::string whole = contents_of(folder.path() / "new");
+  for (const size_t missing : {whole.size(), size_t{8}, size_t{4}}) {  // Empty; without ENDSTR; without ENDLIB.
+    folder.write("chip.gds", whole.substr(0, whole.size() - missing));
+    EXPECT_TRUE(eventually([&] { return !server->lobby.freshness().is_behind(file); }));
+    EXPECT_NE(server->lobby.freshness().failure(), "");
+    EXPECT_EQ(shown()->number, 0);
+  }
+  folder.write("chip.gds", whole);
+  EXPECT_EQ(next_width_dbu(), 2000);
+}
+
 TEST_F(Reload, FollowsASymbolicLinkToAFolderThatIsPointedElsewhere) {
   for (const int run : {1, 2}) {
     fs::create_directory(folder.path() / std::to_string(run));
