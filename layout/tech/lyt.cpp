@@ -134,6 +134,32 @@ Lyt parse_lyt(std::string_view bytes) {
   return lyt;
 }
 
+Connectivity in_klayouts_terms(Connectivity connectivity, const Layout& layout) {
+  const auto leaf = [&layout](const DrawnLayer& source) {
+    LayerExpression same{{{.source = source}}};
+    if (!source.name.empty() || source.datatype) return same;
+    LayerExpression all;
+    for (const LayerIndex index : same.layers_in(layout)) {
+      all = LayerExpression::combine(std::move(all), LayerExpression::Operation::kOr,
+                                     LayerExpression::of(source.layer, layout.layers[index].datatype));
+    }
+    return all.terms.empty() ? LayerExpression::of(source.layer) : all;
+  };
+  const auto respell = [&](std::string& text) {
+    if (text.find_first_of("&|*") == std::string::npos || is_symbol(connectivity, text)) return;
+    try {
+      text = parse_layer_expression(text).fold<LayerExpression>(leaf, LayerExpression::combine).text();
+    } catch (const InputError&) {
+      // A symbol that is not in use may be unfinished, and is kept as it was typed.
+    }
+  };
+  for (Connectivity::Symbol& symbol : connectivity.symbols) respell(symbol.expression);
+  for (Connectivity::Connection& connection : connectivity.connections) {
+    for (std::string* part : {&connection.lower, &connection.via, &connection.upper}) respell(*part);
+  }
+  return connectivity;
+}
+
 std::string write_lyt(const Connectivity& connectivity, std::string_view name) {
   pugi::xml_document document;
   pugi::xml_node root = document.append_child("technology");

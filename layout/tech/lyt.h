@@ -25,4 +25,7 @@ Lyt parse_lyt(std::string_view bytes);
 /// A file that KLayout and `parse_lyt` read.
 std::string write_lyt(const Connectivity& connectivity, std::string_view name);
 
+/// KLayout knows neither `&` and `|` nor `68/*`, which becomes the datatypes that the layout has.
+Connectivity in_klayouts_terms(Connectivity connectivity, const Layout& layout);
+
 }  // namespace diecast

@@ -11,6 +11,7 @@
 #include "layout/text.h"
 #include "protocol/technology.pb.h"
 #include "server/access/access.h"
+#include "server/queries/refusing.h"
 #include "server/room/room.h"
 #include "server/sharing/exports.h"
 #include "server/steering/technology_wire.h"
@@ -19,18 +20,6 @@
 
 namespace diecast {
 namespace {
-
-/// A handler whose `InputError` is the caller's fault.
-template <class Handler>
-auto refusing_bad_input(Handler handler) {
-  return [handler](const Caller& caller, const auto& request) {
-    try {
-      return handler(caller, request);
-    } catch (const InputError& error) {
-      throw CallError(CallError::kInvalid, displayable(error.what()));
-    }
-  };
-}
 
 void list(const std::vector<TechnologyProblem>& problems,
           google::protobuf::RepeatedPtrField<wire::TechnologyProblem>& into) {
@@ -135,9 +124,10 @@ wire::FileHandle write_file(Room& room, const Caller& caller, const wire::WriteT
   const std::shared_ptr<const Technology> technology = technology_from(request.technology());
   const bool is_lyt = request.format() == wire::WriteTechnologyRequest::FORMAT_LYT;
   wire::FileHandle answer;
-  answer.set_file(
-      export_file(room, caller, is_lyt ? "connectivity" : "layer stack",
-                  is_lyt ? write_lyt(technology->connectivity, caller.chip().name) : write_lyd25(technology->stack)));
+  answer.set_file(export_file(
+      room, caller, is_lyt ? "connectivity" : "layer stack",
+      is_lyt ? write_lyt(in_klayouts_terms(technology->connectivity, caller.chip().layout), caller.chip().name)
+             : write_lyd25(technology->stack)));
   return answer;
 }
 

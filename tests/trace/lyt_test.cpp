@@ -76,6 +76,13 @@ TEST(Lyt, ReadsWhatItWrites) {
   EXPECT_EQ(lyt.connectivity, connectivity);
 }
 
+TEST(Lyt, IsWrittenWithoutTheSignsThatKLayoutLacks) {
+  const Layout layout{.layers = {{3, 0}, {3, 5}}};
+  const Connectivity typed{.symbols = {{"m", "3/* & 1/0"}, {"odd", "| |"}}, .connections = {{"m", "", "m | 9/*"}}};
+  EXPECT_EQ(in_klayouts_terms(typed, layout),
+            (Connectivity{.symbols = {{"m", "(3/0+3/5)*1/0"}, {"odd", "| |"}}, .connections = {{"m", "", "m+9/0"}}}));
+}
+
 TEST(Lyt, TakesTheDefaultOfSeveralStacksAndSaysSo) {
   const Lyt lyt =
       parse_lyt(lyt_with("<stack><name>thick</name><connection>1,2,9</connection></stack>"
