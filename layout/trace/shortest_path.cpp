@@ -1,6 +1,7 @@
 #include "layout/trace/shortest_path.h"
 
 #include <queue>
+#include <utility>
 
 #include "layout/trace/drawing.h"
 #include "layout/trace/net_labels.h"
@@ -152,12 +153,21 @@ NetPath find_path(Pieces& pieces, const Foothold& from, const Foothold& to) {
   if (way.empty()) return path;
 
   path.outcome = NetPath::Outcome::kConnected;
+  const PlacedShape* last_shape = nullptr;
+  bool has_run = false;  // The last leg runs along a wire, and does not merely cross one.
   for (const Passage& passage : way) {
     const uint32_t conductor = pieces.conductor_of(passage.piece);
-    if (path.legs.empty() || path.legs.back().conductor != conductor) {
-      path.legs.push_back(
-          {conductor, pieces.plan.plans[conductor].shown_as, {passage.entry}, instance_at(pieces, passage.piece)});
+    const bool runs = length(passage.exit - passage.entry) > pieces[passage.piece].bounds().shorter_side();
+    // A short is often a scrap of the same metal as the wires that it joins, and must still be a step of its own.
+    if (const PlacedShape* shape = &pieces.shape_of(passage.piece); std::exchange(last_shape, shape) != shape) {
+      std::string instance = instance_at(pieces, passage.piece);
+      if (path.legs.empty() || path.legs.back().conductor != conductor || path.legs.back().instance != instance ||
+          (runs && has_run)) {
+        path.legs.push_back({conductor, pieces.plan.plans[conductor].shown_as, {passage.entry}, std::move(instance)});
+        has_run = false;
+      }
     }
+    has_run = has_run || runs;
     if (passage.exit != passage.entry) path.legs.back().points.push_back(passage.exit);
     path.length_dbu += length(passage.exit - passage.entry);
     path.bounds.add(used_part(pieces[passage.piece], passage).bounds());

@@ -82,7 +82,7 @@ struct Net {
   [[nodiscard]] bool holds(const Foothold& foothold) const;
 };
 
-/// A stretch of a path on one conductor.
+/// A stretch of a path on one conductor and in one instance. Each wire that it runs along starts another.
 struct PathLeg {
   uint32_t conductor = 0;
   LayerIndex layer = 0;

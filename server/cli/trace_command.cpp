@@ -2,11 +2,14 @@
 #include <spdlog/spdlog.h>
 
 #include <boost/algorithm/string/predicate.hpp>
+#include <functional>
 #include <nlohmann/json.hpp>
 #include <set>
 
 #include "layout/demo/gds_writer.h"
 #include "layout/error.h"
+#include "layout/query/layout_index.h"
+#include "layout/query/search.h"
 #include "layout/text.h"
 #include "layout/trace/tracer.h"
 #include "server/cli/arguments.h"
@@ -60,7 +63,47 @@ std::vector<LayerIndex> layers_named(const End& end, const Layout& layout, const
                                end.layer_option, displayable(end.layer), fmt::join(present, ", ")));
 }
 
-Probe probe_at(const End& end, const Layout& layout, const Tracer& tracer) {
+/// Whatever does not start like a number or a bracket.
+bool is_label(const std::string& text) {
+  const size_t first = text.find_first_not_of(" \t");
+  return first != std::string::npos && std::string_view("0123456789+-.,;([{").find(text[first]) == std::string::npos;
+}
+
+Probe probe_at_label(const End& end, const Chip& chip) {
+  const LayoutIndex& index = chip.index();
+  const query::NameIndex& names = index.names({});
+  const query::Census census(chip.layout, index.graph({}), chip.top_to_draw());
+  constexpr size_t kMostTried = 1000;
+  query::SearchQuery wanted{.text = end.point, .kinds = 0, .limit = kMostTried};
+  wanted.kinds.set(static_cast<size_t>(query::NameKind::kLabel));
+  const std::vector<uint32_t> found = query::search(names, census, wanted, {}).ids;
+  std::vector<uint32_t> ids = found;  // Highest first.
+  std::erase_if(ids, [&](uint32_t id) { return names.folded_text(id) != query::folded(end.point); });
+  const auto is_spelt_so = [&](uint32_t id) { return names.shown_text(id) == end.point; };
+  if (std::ranges::any_of(ids, is_spelt_so)) std::erase_if(ids, std::not_fn(is_spelt_so));
+  const std::string option = fmt::format("{} {}", end.point_option, in_quotes(end.point));
+  if (ids.empty()) {
+    throw InputError(fmt::format("{}: the layout has no such label; give one{}, or x,y in micrometres", option,
+                                 found.empty() ? "" : " such as " + in_quotes(names.shown_text(found[0]))));
+  }
+  double uses = 0;
+  for (const uint32_t id : ids) uses += query::occurrence_count(names[id], census);
+  if (census.depth(names[ids[0]].cell) > 0 && uses > 1) {
+    throw InputError(
+        fmt::format("{}: only placed cells have this label, in {:.0f} places; give x,y, or choose one "
+                    "of those cells with --top",
+                    option, uses));
+  }
+  const query::Occurrence label = query::occurrence_of_name(chip.layout, names, census, ids[0], 0, {});
+  return {label.bounds.centre(), {label.layer}};
+}
+
+Probe probe_at(const End& end, const Chip& chip, const Tracer& tracer) {
+  const Layout& layout = chip.layout;
+  if (is_label(end.point)) {
+    const Probe label = probe_at_label(end, chip);
+    return {label.at, end.layer.empty() ? label.layers : layers_named(end, layout, tracer)};
+  }
   const auto [x_um, y_um] = parse_point_um(end.point_option, end.point);
   return {{x_um / layout.dbu_um, y_um / layout.dbu_um}, layers_named(end, layout, tracer)};
 }
@@ -145,6 +188,8 @@ void print_net(const Net& net, const Json& json) {
     fmt::print("Note     {}: {}{}\n",
                net.names_clash ? "also labelled, in the same cell" : "named after a pin; it also joins",
                fmt::join(others, ", "), others.size() + 1 < net.names.size() ? ", ..." : "");
+    if (net.names_clash)
+      fmt::print("         if that is a short, --to with the other label shows the way through it\n");
   }
   if (!net.bounds.empty()) fmt::print("Bounds   {}\n", numbers_in(json["bbox_um"]));
   fmt::print("\n{:<21} {:>14} {:>10}\n", "Layer", "Area um2", "Shapes");
@@ -175,9 +220,10 @@ void print_path(const NetPath& path, const Json& json) {
 
 int run_trace(TraceJob& job) {
   const bool wants_path = !job.goal.point.empty();
-  parse_point_um(job.start.point_option, job.start.point);  // Before the wait for a large file.
-  if (wants_path) parse_point_um(job.goal.point_option, job.goal.point);
-  if (!wants_path && !job.goal.layer.empty()) throw InputError("--to-layer needs --to x,y");
+  // Before the wait for a large file.
+  if (!is_label(job.start.point)) parse_point_um(job.start.point_option, job.start.point);
+  if (wants_path && !is_label(job.goal.point)) parse_point_um(job.goal.point_option, job.goal.point);
+  if (!wants_path && !job.goal.layer.empty()) throw InputError("--to-layer needs --to");
   if (job.most_shapes == 0) throw InputError("--max-shapes must be at least 1");
   if (!job.output.empty()) check_output_file(job.output, "GDSII", {".gds", ".gds2", ".gdsii"});
 
@@ -188,7 +234,7 @@ int run_trace(TraceJob& job) {
         fmt::format("{}: nothing says which layers conduct; give a KLayout technology file with --lyt", chip.name));
   }
   const Tracer tracer(chip.index(), chip.top_to_draw(), chip.technology->connectivity);
-  const Probe start = probe_at(job.start, chip.layout, tracer);
+  const Probe start = probe_at(job.start, chip, tracer);
   std::optional<ProgressLine> line(std::in_place);
   const TraceOptions options{.most_shapes = job.most_shapes, .progress = [&](uint64_t shapes) {
                                line->show("tracing",
@@ -212,7 +258,7 @@ int run_trace(TraceJob& job) {
     show(net, print_net);
     return net.complete ? 0 : kIncomplete;
   }
-  const NetPath path = tracer.connect(start, probe_at(job.goal, chip.layout, tracer), options);
+  const NetPath path = tracer.connect(start, probe_at(job.goal, chip, tracer), options);
   show(path, print_path);
   return path.outcome == NetPath::Outcome::kConnected  ? 0
          : path.outcome == NetPath::Outcome::kSeparate ? 1
@@ -224,16 +270,16 @@ int run_trace(TraceJob& job) {
 Command trace_command() {
   const auto job = std::make_shared<TraceJob>();
   return {"trace", "Follow the net at a point through vias and hierarchy, or find a path between two points",
-          join_options(
-              {{"--at", "x,y", "A point on the net", &job->start.point, true},
-               {"--layer", "L/D", "Its layer, by numbers or name; by default the highest conductor there",
-                &job->start.layer},
-               {"--to", "x,y", "Find a path to this point. Exit 0 connected, 1 not, 3 undecided", &job->goal.point},
-               {"--to-layer", "L/D", "The layer of that point", &job->goal.layer},
-               {"--max-shapes", "N", "End here, incomplete, with exit status 3", &job->most_shapes},
-               {"-o,--output", "OUT.gds", "Also write the net or the path as a layout", &job->output},
-               {"--json", "", "Print JSON", &job->json}},
-              reading_options(job->chip_options, true)),
+          join_options({{"--at", "x,y", "A point on the net, or one of its labels", &job->start.point, true},
+                        {"--layer", "L/D", "Its layer, by numbers or name; by default the highest conductor there",
+                         &job->start.layer},
+                        {"--to", "x,y", "Find a path to this point or label. Exit 0 connected, 1 not, 3 undecided",
+                         &job->goal.point},
+                        {"--to-layer", "L/D", "The layer of that point", &job->goal.layer},
+                        {"--max-shapes", "N", "End here, incomplete, with exit status 3", &job->most_shapes},
+                        {"-o,--output", "OUT.gds", "Also write the net or the path as a layout", &job->output},
+                        {"--json", "", "Print JSON", &job->json}},
+                       reading_options(job->chip_options, true)),
           [job] { return run_trace(*job); }};
 }
 

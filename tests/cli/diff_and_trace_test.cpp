@@ -49,6 +49,12 @@ TEST_F(Cli, TraceTellsByItsStatusWhetherTwoPointsAreConnected) {
   EXPECT_EQ(diecast(trace_wires({"--at", "0.5,2.5", "--to", "3.5,0.5", "--max-shapes", "1"})).status, 3);
 }
 
+TEST_F(Cli, TraceTakesALabelForAPoint) {
+  EXPECT_EQ(Json::parse(succeeds(trace_wires({"--at", "CLK", "--json"})))["bbox_um"], Json({-4, 0, 4, 3}));
+  EXPECT_EQ(diecast(trace_wires({"--at", "3.5,0.5", "--to", "clk"})).status, 0);
+  EXPECT_TRUE(refuses(trace_wires({"--at", "cl"}), "no such label; give one such as \"clk\""));
+}
+
 TEST_F(Cli, TraceSaysWhatToDoAboutBadInput) {
   EXPECT_TRUE(refuses({"trace", "chip.gds", "--at", "0,0"}, "--lyt"));  // Before a .lyt lies beside it.
   EXPECT_TRUE(refuses(trace_wires({"--at", "1"}), "--at takes two numbers"));

@@ -232,6 +232,21 @@ TEST(NetPath, TakesTheShorterWayAndShowsOnlyWhatItUses) {
   EXPECT_EQ(path.drawing->cells[0].bounds, (Box{49'950, 0, 60'150, 1100}));
 }
 
+TEST(NetPath, AShortInTheWiresOwnMetalIsAStepOfItsOwn) {
+  for (const bool placed : {false, true}) {
+    LayoutBuilder builder(kLayerCount);
+    builder.add_rect(kTop, kMetal1, {0, 0, 100'000, 100});
+    builder.add_rect(kTop, kMetal1, {0, 1000, 100'000, 1100});
+    const CellIndex holder = placed ? builder.add_cell("patch") : kTop;
+    builder.add_rect(holder, kMetal1, {60'000, 0, 60'100, 1100});
+    if (placed) builder.place(kTop, holder);
+    const NetPath path = Traced(builder.finish()).tracer.connect({{50, 50}}, {{50, 1050}});
+    ASSERT_EQ(path.legs.size(), 3);
+    EXPECT_THAT(path.legs[1].points, ElementsAre(Xy{60'050, 50}, Xy{60'050, 1050}));
+    EXPECT_EQ(path.legs[1].instance, placed ? "patch" : "");
+  }
+}
+
 TEST(NetPath, CrossesAMeshInFewStepsAndWithoutSearchingAllOfIt) {
   LayoutBuilder builder(kLayerCount);
   builder.add_shape(kTop, kMetal1, ShapeKind::kRect, {{0, 0}, {300'000, 100}}, 0,

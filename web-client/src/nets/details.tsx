@@ -69,11 +69,16 @@ function clashesOf({ labels }: TracedNet): [TracedNet_Label, TracedNet_Label][] 
   return [...clashes.values()].slice(0, MAX_CLASHES);
 }
 
-function Clash({ list, net }: NetProps) {
+function Clash({ list, trace, net }: NetProps) {
   const { bench } = list;
   const others = net.names.slice(1);
   const more = others.length > MAX_CLASHES ? ` and ${others.length - MAX_CLASHES} more` : "";
   const spot = (label: TracedNet_Label) => spotOf(label, dbuUmOf(bench.viewer));
+  const showPath = (from: TracedNet_Label, to: TracedNet_Label) =>
+    list.steps.add(() => {
+      list.connect(spot(from), spot(to));
+      trace.hidden.value = true; // Two shorted supplies would bury the path.
+    });
   return (
     <div class="net-note" role="note">
       <Info />
@@ -83,11 +88,7 @@ function Clash({ list, net }: NetProps) {
       </p>
       <div>
         {clashesOf(net).map(([from, to]) => (
-          <Button
-            key={to.text}
-            icon={Route}
-            onClick={() => list.steps.add(() => void list.connect(spot(from), spot(to)))}
-          >
+          <Button key={to.text} icon={Route} onClick={() => showPath(from, to)}>
             <span class="clip">
               {shortened(from.text)} to {shortened(to.text)}
             </span>

@@ -42,6 +42,8 @@ test("a planted short is found from the note on differing labels, and a link and
 
   await user.click(".net-note button", " to ");
   await user.awaitText(".net-step", /^1\. .*1\/0.*\n2\. .*2\/0.*via\n3\. .*3\/0in bridge.*\n4\. .*\n5\. .*1\/0/);
+  await awaitYellow(user, 18, 0.2, false);
+  await user.choose("Show it");
   const culprit = await user.move(() => user.click(".net-step", "3. "));
   expect([culprit.xUm, culprit.yUm]).toEqual([expect.closeTo(14.2, 0), expect.closeTo(5.2, 0)]);
   await user.move(() => user.type(">"));
