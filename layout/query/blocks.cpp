@@ -29,6 +29,11 @@ double shapes_within(const Block& block, const Area& area) {
   return block.shapes * part.width() / block.all.width() * part.height() / block.all.height();
 }
 
+void keep_heaviest(std::vector<Block>& blocks) {
+  std::ranges::sort(blocks, std::greater{}, &Block::shapes);
+  blocks.resize(std::min(blocks.size(), kMostBlocks));
+}
+
 struct Cut {
   double at = 0;
   double cost = kInfinity;
@@ -68,10 +73,19 @@ std::vector<Block> find_blocks(const Selection& selection, Pace& pace) {
     if (shapes < kLeastShapes) return;
     const Area first = placed_bounds(index.layout, {selection.top}, element);
     if (!first.has_inside()) return;
-    if (repetition == kNone) return blocks.push_back({element, first, first, layers, shapes});
-    const Repetition& lattice = cell.repetitions[repetition];
-    if (!copies_lie_apart(lattice, first)) return;
-    blocks.push_back({element, first, first.swept(LatticePart::whole(lattice).extent(lattice)), layers, shapes});
+    if (repetition != kNone && copies_lie_apart(cell.repetitions[repetition], first)) {
+      const Repetition& lattice = cell.repetitions[repetition];
+      const Area all = first.swept(LatticePart::whole(lattice).extent(lattice));
+      return blocks.push_back({element, first, all, layers, shapes, true});
+    }
+    // OASIS writers gather the placements of a macro into one list.
+    const uint64_t copies = std::min<uint64_t>(copy_count(cell, repetition), kMostBlocks);
+    for (Element one = element; shapes_each >= kLeastShapes && one.copy < copies; ++one.copy) {
+      const Area bounds = first.moved(displacement(cell, repetition, one.copy));
+      blocks.push_back({one, bounds, bounds, layers, shapes_each});
+    }
+    pace.skim(copies);
+    if (blocks.size() > 4 * kMostBlocks) keep_heaviest(blocks);
   };
 
   for (uint32_t i = 0; i < cell.placements.size(); ++i) {
@@ -82,8 +96,7 @@ std::vector<Block> find_blocks(const Selection& selection, Pace& pace) {
   for (uint32_t i = 0; i < cell.shapes.size() && !cell.repetitions.empty(); ++i) {
     consider({ElementKind::kShape, 0, i}, 1, mask_of(cell.shapes[i].layer));
   }
-  std::ranges::sort(blocks, std::greater{}, &Block::shapes);
-  blocks.resize(std::min(blocks.size(), kMostBlocks));
+  keep_heaviest(blocks);
   return blocks;
 }
 

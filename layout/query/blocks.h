@@ -4,14 +4,15 @@
 
 namespace diecast::query {
 
-/// An element whose copies hold many shapes and do not overlap each other: a large cell placed by a quarter turn, or an
-/// array. What it covers can be worked out once, and multiplied.
+/// One copy of a large cell that is placed by a quarter turn, or an array of many shapes whose copies do not overlap.
+/// What it covers can be worked out once, and multiplied.
 struct Block {
   Element element;
   Area first;  ///< Of its first copy.
   Area all;
   LayerMask layers;
   double shapes = 0;
+  bool is_array = false;  ///< It stands for all copies of the element.
 };
 
 /// The heaviest blocks of the selection's top cell, heaviest first. They may overlap each other.

@@ -1,23 +1,24 @@
 #include "layout/query/density.h"
 
-#include <tbb/global_control.h>
-
-#include <future>
+#include <atomic>
 #include <map>
+#include <mutex>
 #include <random>
 #include <tuple>
 
 #include "layout/error.h"
 #include "layout/query/blocks.h"
-#include "layout/query/union_area.h"
+#include "layout/query/cover.h"
+#include "layout/query/side_by_side.h"
+#include "layout/query/stamps.h"
 
 namespace diecast::query {
 namespace {
 
 constexpr uint64_t kQuickSteps = 2'000'000;
-constexpr double kTileShapes = 400;
+constexpr size_t kTileShapes = 1 << 17;
+constexpr double kTilePolygons = 2000;
 constexpr size_t kMostRemembered = 1 << 17;
-constexpr size_t kMostThreads = 16;
 constexpr uint32_t kDeepestBlocks = 64;  // Bounds the recursion.
 
 struct Overspent : std::exception {};
@@ -26,34 +27,77 @@ double fraction_of(const Area& part, const Area& whole) {
   return part.width() / whole.width() * part.height() / whole.height();
 }
 
-/// Adds to a union the shapes of a tile that are in one block, or those that are not.
+/// Adds to a cover the shapes of a tile that are in one block, or those that are not.
 class TileGatherer : public Visitor {
 public:
-  TileGatherer(const Layout& layout, const Plot& tile, UnionArea& shapes, Pace& pace)
-      : layout_(layout), tile_(tile.area), block_(tile.block), shapes_(shapes), pace_(pace) {}
+  TileGatherer(const Selection& selection, const Plot& tile, Stamps& stamps, Cover& shapes, Pace& pace)
+      : selection_(selection), tile_(tile.area), block_(tile.block), stamps_(stamps), shapes_(shapes), pace_(pace) {}
 
   double rank(const Region& region) override { return region.area.overlaps(tile_) ? 0 : kSkip; }
-  bool admits(const Element& element) override { return (block_ != nullptr && block_->element == element) == in_block; }
+
+  bool admits(const Element& element) override {
+    if (!shares_element(element)) return !in_block;
+    return in_block || !block_->is_array;
+  }
+
+  bool enter(InstancePath path) override {
+    const Instance& instance = path.back();
+    const bool is_sibling = path.size() == 2 && shares_element(instance.placement) && !block_->is_array;
+    if (is_sibling && (instance.placement == block_->element) != in_block) return false;
+    if (!instance.to_top.keeps_axes()) return true;
+    const uint32_t limit = selection_.filter.max_depth;
+    const auto* parts =
+        stamps_.of(instance.cell, limit == kNone ? kNone : limit - static_cast<uint32_t>(path.size() - 1));
+    if (parts == nullptr) return true;
+    pace_.skim(2 * parts->size());
+    for (const Trapezoid& part : *parts) {
+      if (part.is_box()) {
+        shapes_.add(instance.to_top(part.bounds()));
+      } else {
+        outline_.clear();
+        for (const Xy corner : part.corners()) outline_.push_back(instance.to_top(corner));
+        add_outline();
+      }
+    }
+    done = shapes_.full() || overloaded();
+    return false;
+  }
+
   void visit(InstancePath path, const Element& element, LayerIndex /*layer*/) override {
-    placed_outline(layout_, path.back(), element, outline_);
+    placed_outline(selection_.index.layout, path.back(), element, outline_);
     pace_.skim(outline_.size());
-    if (!shapes_.add(outline_)) return;
-    // Quartering a tile hardly thins out the shapes that span it.
-    const Area part = Area::around(outline_).within(tile_);
-    load_ += 2 * part.width() > tile_.width() && 2 * part.height() > tile_.height() ? 1.0 / 16 : 1;
+    add_outline();
     done = shapes_.full() || overloaded();
   }
-  [[nodiscard]] bool overloaded() const { return load_ > kTileShapes && !shapes_.full(); }
+
+  [[nodiscard]] bool overloaded() const {
+    return (shapes_.size() > most_shapes || polygons_ > kTilePolygons) && !shapes_.full();
+  }
 
   bool in_block = false;
+  size_t most_shapes = 0;
 
 private:
-  const Layout& layout_;
+  [[nodiscard]] bool shares_element(const Element& element) const {
+    return block_ != nullptr && element.kind == block_->element.kind && element.index == block_->element.index;
+  }
+
+  void add_outline() {
+    const Area part = shapes_.add(outline_);
+    if (!part.has_inside() || box_of(outline_)) return;
+    // Quartering a tile hardly thins out the shapes that span it, and a sweep takes time for each pair of long ones.
+    const bool spans = 2 * part.width() > tile_.width() && 2 * part.height() > tile_.height();
+    const bool is_small = 16 * part.longer_side() < tile_.longer_side();
+    polygons_ += spans ? 1.0 / 3 : is_small ? std::min(5.0, static_cast<double>(outline_.size()) / 256) : 5;
+  }
+
+  const Selection& selection_;
   Area tile_;
   const Block* block_;
-  UnionArea& shapes_;
+  Stamps& stamps_;
+  Cover& shapes_;
   Pace& pace_;
-  double load_ = 0;
+  double polygons_ = 0;  ///< Each by what it costs.
   std::vector<Xy> outline_;
 };
 
@@ -67,11 +111,13 @@ public:
         here_(selection),
         layout_(selection.index.layout),
         pace_(pace),
-        advance_(std::move(advance)) {}
+        advance_(std::move(advance)),
+        stamps_(selection, pace) {}
 
   double area_of(LayerIndex layer, const Area& box) {
     here_.layers = {layer};
     known_.clear();
+    stamps_.start_layer(layer);
     return of_cell({whole_.top, 0}, box, 1);
   }
 
@@ -127,10 +173,9 @@ private:
   }
 
   double of_block(Place place, const Block& block, const Area& window, double share) {
+    if (!block.is_array) return of_copy(place, block.element, window, share);
     const Cell& cell = layout_.cells[place.cell];
-    const RepetitionIndex repetition = traits_of(cell, block.element).repetition;
-    if (repetition == kNone) return of_copy(place, block.element, window, share);
-    const Repetition& lattice = cell.repetitions[repetition];
+    const Repetition& lattice = cell.repetitions[traits_of(cell, block.element).repetition];
     double area = 0;
     double whole_copies = 0;
     for (std::vector parts = {LatticePart::whole(lattice)}; !parts.empty();) {
@@ -169,26 +214,29 @@ private:
   }
 
   /// False if the tile holds too many shapes.
-  bool gather(Place place, const Plot& tile, bool in_block) {
-    TileGatherer gatherer(layout_, tile, shapes_, pace_);
+  bool gather(Place place, const Plot& tile, bool in_block, size_t most_shapes) {
+    TileGatherer gatherer(selection_at(place), tile, stamps_, shapes_, pace_);
+    gatherer.most_shapes = most_shapes;
     gatherer.in_block = in_block;
-    if (!shapes_.full()) walk_shapes(selection_at(place), gatherer, pace_);
+    if (!shapes_.full()) walk_shapes(here_, gatherer, pace_);
     return !gatherer.overloaded();
   }
 
   double added_by_rest(Place place, const Plot& tile, double share) {
     shapes_.reset(tile.area);
-    if (!gather(place, tile, false)) return added_in_parts(place, tile, share);
+    if (!gather(place, tile, false, kTileShapes)) return added_in_parts(place, tile, share);
     const Area rest = shapes_.bounds();
     if (tile.block == nullptr || rest.empty()) return finish(shapes_.area(pace_), share);
 
     const Area near{std::floor(rest.x0), std::floor(rest.y0), std::ceil(rest.x1), std::ceil(rest.y1)};
     if (near != tile.area) return added_by_rest(place, {near, tile.block}, share);
     if (shapes_.full()) return near.width() * near.height() - of_block(place, *tile.block, near, share);
+    // Smaller tiles spare the parts of the block that nothing else is near.
+    const size_t worth_flattening = std::min(kTileShapes, 1000 + 8 * shapes_.size());
     shapes_.reset(tile.area);
-    if (!gather(place, tile, true)) return added_in_parts(place, tile, share);
+    if (!gather(place, tile, true, worth_flattening)) return added_in_parts(place, tile, share);
     const double before = shapes_.area(pace_);
-    gather(place, tile, false);
+    gather(place, tile, false, std::numeric_limits<size_t>::max());
     return finish(shapes_.area(pace_) - before, share);
   }
 
@@ -212,7 +260,8 @@ private:
   const Layout& layout_;
   Pace& pace_;
   std::function<void(double)> advance_;
-  UnionArea shapes_;
+  Stamps stamps_;
+  Cover shapes_;
   std::map<Place, std::vector<Block>> blocks_;
   std::map<std::tuple<Place, double, double, double, double>, double> known_;  ///< For the current layer.
 };
@@ -259,16 +308,11 @@ Densities exact_densities(const Selection& selection, const Area& box, const std
     if (progress) progress(std::min(1.0, done));
   };
   std::atomic<size_t> next = 0;
-  const auto work = [&] {
+  side_by_side(count, [&] {
     Pace pace(stop);
     Coverage coverage(selection, pace, advance);
     for (size_t i = next++; i < count; i = next++) densities.areas_dbu2[i] = coverage.area_of(selection.layers[i], box);
-  };
-  // Threads of their own take the caller's priority, and keep the renderer's pool free.
-  const size_t threads = tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism);
-  std::vector<std::future<void>> workers(std::min({threads, count, kMostThreads}));
-  for (auto& worker : workers) worker = std::async(std::launch::async, work);
-  for (auto& worker : workers) worker.get();
+  });
   return densities;
 }
 

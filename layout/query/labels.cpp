@@ -97,7 +97,7 @@ size_t spell(Slot& slot) {
 
 }  // namespace
 
-std::vector<Label> labels_on(const Selection& selection, const LabelQuery& query, const std::stop_token& stop) {
+Labels labels_on(const Selection& selection, const LabelQuery& query, const std::stop_token& stop) {
   const Screen& screen = query.screen;
   const auto size_of = [&](double characters, double lines) {
     const Xy size = Xy{characters * query.character_px, lines * query.line_px} * screen.dbu_per_px;
@@ -114,15 +114,16 @@ std::vector<Label> labels_on(const Selection& selection, const LabelQuery& query
 
   const Layout& layout = selection.index.layout;
   const double least_cell_dbu = kLeastLabelledCellPx * screen.dbu_per_px;
+  Labels labels;
   if (query.texts) {
     Pace pace(stop, kMostSteps);
     SlotFiller filler(layout, slots, least_cell_dbu, false);
-    walk_texts(selection, filler, pace);
+    labels.incomplete |= !walk_texts(selection, filler, pace);
   }
   if (query.instance_names) {
     Pace pace(stop, kMostSteps);
     SlotFiller filler(layout, slots, least_cell_dbu, true);
-    walk_placements(selection, selection.index.shape_trail(stop), filler, pace);
+    labels.incomplete |= !walk_placements(selection, selection.index.shape_trail(stop), filler, pace);
   }
 
   Xy longest;
@@ -140,14 +141,13 @@ std::vector<Label> labels_on(const Selection& selection, const LabelQuery& query
   const auto order = [](const Slot& slot) {
     return std::tie(slot.standing, slot.lot, slot.label.at.x, slot.label.at.y);
   };
-  std::vector<Label> labels;
   slots.any_under(around, [&](const Slot& slot) {
     if (slot.standing == kNone || !slot.ink.meets(screen.box)) return false;
     const auto beats = [&](const Slot& rival) { return rival.ink.overlaps(slot.ink) && order(rival) < order(slot); };
-    if (!slots.any_under(slot.ink.grown(longest), beats)) labels.push_back(slot.label);
+    if (!slots.any_under(slot.ink.grown(longest), beats)) labels.shown.push_back(slot.label);
     return false;
   });
-  std::ranges::sort(labels, {}, &Label::depth);
+  std::ranges::sort(labels.shown, {}, &Label::depth);
   return labels;
 }
 

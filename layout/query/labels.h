@@ -25,8 +25,13 @@ struct Label {
 constexpr size_t kLongestLabel = 40;  ///< Characters.
 constexpr double kLeastLabelledCellPx = 48;
 
+struct Labels {
+  std::vector<Label> shown;
+  bool incomplete = false;  ///< The screen holds more than could be looked at.
+};
+
 /// Labels that show on the screen, and do not overlap when each is centred on its anchor. Upper levels go first.
 /// Whether a label is chosen depends on the scale and on its neighbours, but not on where the screen is.
-std::vector<Label> labels_on(const Selection& selection, const LabelQuery& query, const std::stop_token& stop);
+Labels labels_on(const Selection& selection, const LabelQuery& query, const std::stop_token& stop);
 
 }  // namespace diecast::query

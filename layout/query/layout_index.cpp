@@ -3,6 +3,7 @@
 #include "layout/low_priority.h"
 #include "layout/query/cell_graph.h"
 #include "layout/query/name_index.h"
+#include "layout/query/side_by_side.h"
 
 namespace diecast {
 
@@ -21,19 +22,26 @@ void LayoutIndex::warm(const std::stop_token& stop) const {
   std::ignore = graph(stop);
   // A small cell is indexed in microseconds, and most are never asked about.
   constexpr size_t kFewElements = 100;
-  for (size_t i = layout.bottom_up.size(); i-- > 0;) {
-    const CellIndex index = layout.bottom_up[i];
+  const auto warm_cell = [&](CellIndex index) {
     const Cell& cell = layout.cells[index];
     size_t elements = cell.points.size() / 4 + cell.shapes.size() + cell.texts.size() + cell.placements.size();
     for (const LayerRects& list : cell.rects) elements += list.rects.size();
     for (const Repetition& repetition : cell.repetitions) elements += repetition.offsets.size();
-    if (elements <= kFewElements) continue;
+    if (elements <= kFewElements) return;
     std::ignore = to_texts.branches(index, stop);
     std::ignore = text_trees(index, stop);
     std::ignore = to_shapes.branches(index, stop);
     std::ignore = shape_trees(index, stop);
-  }
-  std::ignore = names(stop);
+  };
+  // The cells from the top down, and then the names.
+  const size_t count = layout.bottom_up.size();
+  std::atomic<size_t> next = 0;
+  side_by_side(count, [&] {
+    for (size_t i = next++; i <= count; i = next++) {
+      if (i < count) warm_cell(layout.bottom_up[count - 1 - i]);
+      if (i == count) std::ignore = names(stop);
+    }
+  });
 }
 
 void LayoutIndex::warm_in_background() const {

@@ -1,10 +1,11 @@
 #include "layout/query/snap.h"
 
+#include "layout/error.h"
+
 namespace diecast::query {
 namespace {
 
-/// Only a pile of thousands of shapes takes this many, and the best so far is then as good as any.
-constexpr uint64_t kMostSteps = 1'000'000;
+constexpr uint64_t kMostSteps = 4'000'000;
 
 /// Offers every edge of the shapes that could hold a better point than the best so far.
 class Snapper : public Visitor {
@@ -13,7 +14,9 @@ public:
       : reach_dbu_(reach_dbu), selection_(selection), pace_(stop, kMostSteps) {}
 
   std::optional<Snapped> run() {
-    walk_shapes(selection_, *this, pace_);
+    if (!walk_shapes(selection_, *this, pace_)) {
+      throw InputError("Too many shapes lie here to snap to the nearest. Hide some layers, or switch snapping off.");
+    }
     return best_;
   }
 

@@ -1,15 +1,20 @@
 #include "layout/query/span.h"
 
+#include <array>
 #include <map>
 #include <optional>
 #include <tuple>
 #include <utility>
 
+#include "layout/error.h"
+
 namespace diecast::query {
 namespace {
 
-/// For each layer and direction. One that takes more, as down a corridor of a vast array, gives no span.
-constexpr uint64_t kMostSteps = 200'000;
+/// For each layer and direction at first. It keeps one that leads down a corridor of a vast array from taking long.
+constexpr uint64_t kFewSteps = 200'000;
+/// For all those together that may have hidden the answer.
+constexpr uint64_t kMostSteps = 20'000'000;
 /// Shapes that abut below an any-angle placement miss each other by a rounding error.
 constexpr double kSeamDbu = 1e-5;
 
@@ -40,7 +45,10 @@ public:
       sign_ = side == 0 ? -1 : 1;
       near_ = 0;
       for (far_ = std::min(kFirstReachDbu, range_dbu_);; near_ = std::exchange(far_, std::min(4 * far_, range_dbu_))) {
-        if (!walk_shapes(selection, *this, pace_)) return std::nullopt;
+        if (!walk_shapes(selection, *this, pace_)) {
+          sure_dbu = near_ + (side == 0 ? 0 : position_ - ends[0].position);
+          return std::nullopt;
+        }
         if (const Crossing* end = end_so_far(); end != nullptr && sign_ * (end->position - position_) <= far_) {
           ends[side] = *end;
           break;
@@ -79,6 +87,8 @@ public:
     }
   }
 
+  double sure_dbu = kInfinity;  ///< If it ran out of steps, the chord is at least so long.
+
 private:
   void add(Chord stretch) {
     auto next = covered_.lower_bound(stretch.low.position - kSeamDbu);
@@ -116,19 +126,30 @@ private:
   std::vector<std::pair<Crossing, int>> crossings_;
 };
 
-/// Tries both axes, and then the normals of the slanted edges that it meets.
-std::optional<Span> span_of_layer(const Selection& one_layer, Xy at, double range_dbu, const std::stop_token& stop) {
+struct Finding {
+  std::optional<Span> span;
+  double sure_dbu = kInfinity;  ///< No shorter span was missed for want of steps.
+
+  [[nodiscard]] double length_dbu() const { return span ? length(span->ends.along()) : kInfinity; }
+};
+
+/// Tries both axes, and then the normals of the slanted edges that it meets. Each has `kFewSteps`, unless they share
+/// `common`.
+Finding span_of_layer(const Selection& one_layer, Xy at, double range_dbu, const std::stop_token& stop,
+                      Pace* common = nullptr) {
   constexpr size_t kMostDirections = 10;
   constexpr double kSameDirection = 1e-9;
   constexpr double kNearlySquare = 0.02;  // The facets of a curve are not quite parallel.
   std::vector<Xy> directions = {{1, 0}, {0, 1}};
-  std::optional<Span> best;
+  Finding best;
   std::pair best_score(true, kInfinity);
   for (size_t i = 0; i < directions.size(); ++i) {
-    Pace pace(stop, kMostSteps);
+    Pace own(stop, kFewSteps);
     const Line line(at, directions[i]);
     const double range = best_score.first ? range_dbu : std::min(range_dbu, best_score.second);
-    const auto chord = ChordFinder(one_layer.index.layout, line, at, range, pace).find(one_layer);
+    ChordFinder finder(one_layer.index.layout, line, at, range, common == nullptr ? own : *common);
+    const std::optional<Chord> chord = finder.find(one_layer);
+    best.sure_dbu = std::min(best.sure_dbu, finder.sure_dbu);
     if (!chord) continue;
     bool square = false;
     for (const Crossing& end : {chord->low, chord->high}) {
@@ -144,25 +165,57 @@ std::optional<Span> span_of_layer(const Selection& one_layer, Xy at, double rang
     const bool on_axes =
         i < 2 && dot(chord->low.edge_along, directions[i]) == 0 && dot(chord->high.edge_along, directions[i]) == 0;
     const Line shown = on_axes ? Line({std::round(at.x), std::round(at.y)}, directions[i]) : line;
-    best = Span{one_layer.layers[0], chord->gap, {shown.at(chord->low.position), shown.at(chord->high.position)}};
+    best.span = Span{one_layer.layers[0], chord->gap, {shown.at(chord->low.position), shown.at(chord->high.position)}};
   }
   return best;
+}
+
+/// Of each layer that has one, in their order. One that is longer than another's may be missing, but none is wrong.
+std::vector<Span> sure_spans(const Selection& selection, Xy at, double range_dbu, const std::stop_token& stop) {
+  Selection one_layer = selection;
+  std::vector<Finding> findings;
+  double shortest = kInfinity;
+  for (const LayerIndex layer : selection.layers) {
+    one_layer.layers = {layer};
+    shortest = std::min(shortest, findings.emplace_back(span_of_layer(one_layer, at, range_dbu, stop)).length_dbu());
+  }
+  Pace pace(stop, kMostSteps);
+  std::vector<Span> spans;
+  for (size_t i = 0; i < findings.size(); ++i) {
+    Finding& finding = findings[i];
+    const auto is_doubtful = [&] { return finding.sure_dbu < (finding.span ? finding.length_dbu() : shortest); };
+    one_layer.layers = {selection.layers[i]};
+    if (is_doubtful()) finding = span_of_layer(one_layer, at, range_dbu, stop, &pace);
+    if (is_doubtful()) throw InputError("Too many shapes lie here to measure exactly. Zoom in, or hide some layers.");
+    if (finding.span) spans.push_back(*finding.span);
+  }
+  return spans;
 }
 
 }  // namespace
 
 std::vector<Span> spans_at(const Selection& selection, Xy at, double range_dbu,
                            const std::vector<bool>& backdrop_layers, const std::stop_token& stop) {
+  const std::vector<Span> found = sure_spans(selection, at, range_dbu, stop);
+  const auto is_backdrop = [&](const Span& span) {
+    return span.layer < backdrop_layers.size() && backdrop_layers[span.layer];
+  };
+  // With the range a screen's diagonal, these are about 2 and 100 pixels.
+  const double least_seen = range_dbu / 800;
+  const double large = range_dbu / 16;
+  double finest = kInfinity;
+  for (const Span& span : found) {
+    const double size = length(span.ends.along());
+    if (!is_backdrop(span) && size >= least_seen) finest = std::min(finest, size);
+  }
   std::vector<std::pair<std::tuple<int, double, size_t>, Span>> tiered;
-  Selection one_layer = selection;
   bool covered = false;
-  for (const LayerIndex layer : selection.layers) {
-    one_layer.layers = {layer};
-    const std::optional<Span> span = span_of_layer(one_layer, at, range_dbu, stop);
-    if (!span) continue;
-    const bool backdrop = layer < backdrop_layers.size() && backdrop_layers[layer];
-    tiered.emplace_back(std::tuple(backdrop ? 2 : covered ? 1 : 0, length(span->ends.along()), tiered.size()), *span);
-    covered = covered || (!backdrop && !span->gap);
+  for (const Span& span : found) {
+    const double size = length(span.ends.along());
+    // Nobody who points into a coupler means the marker around the device, whether or not its kit is known.
+    const bool aside = is_backdrop(span) || size > std::max(large, 8 * finest);
+    tiered.emplace_back(std::tuple(is_backdrop(span) ? 2 : covered || aside ? 1 : 0, size, tiered.size()), span);
+    covered = covered || (!aside && !span.gap);
   }
   std::ranges::sort(tiered, {}, [](const auto& one) { return one.first; });
   std::vector<Span> spans;

@@ -6,8 +6,6 @@ namespace diecast::query {
 
 void UnionArea::reset(const Area& window) {
   window_ = window;
-  bounds_ = {};
-  full_ = false;
   slanted_ = false;
   sides_.clear();
   windings_.clear();
@@ -16,12 +14,9 @@ void UnionArea::reset(const Area& window) {
 bool UnionArea::add(std::span<const Xy> outline) {
   clipped_.assign(outline.begin(), outline.end());
   boolean::clip_ring(clipped_, window_);
-  const Area box = Area::around(clipped_);
-  if (!box.has_inside()) return false;
-  bounds_.add(box);
+  if (!Area::around(clipped_).has_inside()) return false;
   const auto polygon = static_cast<uint32_t>(windings_.size());
   windings_.push_back(0);
-  const size_t first = sides_.size();
   // Relative to the window, so that a small tile far from the origin keeps its precision.
   const Xy corner{window_.x0, window_.y0};
   for (size_t i = 0; i < clipped_.size(); ++i) {
@@ -34,8 +29,6 @@ bool UnionArea::add(std::span<const Xy> outline) {
     sides_.push_back({from.x, to.x, from.y, slope, polygon, turn});
     slanted_ = slanted_ || slope != 0;
   }
-  const bool is_box = sides_.size() == first + 2 && sides_[first].slope == 0 && sides_[first + 1].slope == 0;
-  full_ = full_ || (is_box && box == window_ && sides_[first].y0 != sides_[first + 1].y0);
   return true;
 }
 
@@ -79,7 +72,6 @@ double UnionArea::covered_height(double x) {
 
 /// Within a slab the covered height is linear in x.
 double UnionArea::area(Pace& pace) {
-  if (full_) return window_.width() * window_.height();
   double total = 0;
   for_each_slab(pace, [&](double left, double right, std::span<const Side> /*sides*/) {
     total += covered_height((left + right) / 2) * (right - left);

@@ -10,7 +10,7 @@ namespace diecast::query {
 
 /// The area that some polygons cover within a window, each under non-zero winding, with overlaps counted once.
 /// Crossings are not moved to any grid, and whole coordinates along the axes give the exact number. The time grows with
-/// the vertices times the edges that a vertical line meets, so give it a tile at a time.
+/// the vertices times the edges that a vertical line meets, so `Cover` gives it a tile at a time.
 class UnionArea {
 public:
   /// An edge that is not vertical, from left to right, relative to the window's lower left corner.
@@ -31,11 +31,6 @@ public:
   /// False if no part of the polygon is in the window.
   bool add(std::span<const Xy> outline);
 
-  /// Holds the parts that lie in the window.
-  [[nodiscard]] const Area& bounds() const { return bounds_; }
-  /// One polygon is known to cover the whole window.
-  [[nodiscard]] bool full() const { return full_; }
-
   /// Polygons may be added afterwards.
   double area(Pace& pace);
 
@@ -49,8 +44,6 @@ private:
   double covered_height(double x);
 
   Area window_;
-  Area bounds_;
-  bool full_ = false;
   bool slanted_ = false;
   std::vector<Side> sides_;
   std::vector<Side> active_;

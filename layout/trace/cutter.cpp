@@ -6,17 +6,6 @@ namespace diecast::trace {
 
 using namespace query;
 
-std::optional<Area> box_of(std::span<const Xy> outline) {
-  if (outline.size() != 4) return std::nullopt;
-  const auto turns = [](Xy from, Xy corner, Xy to) { return from.x == corner.x && corner.y == to.y; };
-  const auto starts_upright = [&](Xy a, Xy b, Xy c, Xy d) { return turns(a, b, c) && turns(c, d, a); };
-  if (!starts_upright(outline[0], outline[1], outline[2], outline[3]) &&
-      !starts_upright(outline[0], outline[3], outline[2], outline[1])) {
-    return std::nullopt;
-  }
-  return Edge{outline[0], outline[2]}.bounds();
-}
-
 Cutter::Cutter(const Plan& plan, uint64_t most_masks, Pace& pace)
     : plan_(plan), pace_(pace), masks_left_(static_cast<int64_t>(most_masks)), masks_(plan.select({})) {}
 

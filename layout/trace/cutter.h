@@ -5,9 +5,6 @@
 
 namespace diecast::trace {
 
-/// The box that an outline is, if it is one.
-std::optional<Area> box_of(std::span<const Xy> outline);
-
 /// Finds the parts of a shape that conduct.
 class Cutter {
 public:
@@ -33,7 +30,7 @@ private:
   int64_t masks_left_;
   size_t most_parts_ = 0;
   query::Selection masks_;
-  Slicer slicer_;
+  query::Slicer slicer_;
   Trapezoids bare_;
   std::vector<Xy> mask_outline_;
 };

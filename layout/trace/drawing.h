@@ -1,7 +1,7 @@
 #pragma once
 
+#include "layout/trace/patch.h"
 #include "layout/trace/plan.h"
-#include "layout/trace/trapezoid.h"
 
 namespace diecast::trace {
 

@@ -3,10 +3,15 @@
 #include <boost/container/small_vector.hpp>
 #include <deque>
 
+#include "layout/query/trapezoid.h"
 #include "layout/query/walk.h"
-#include "layout/trace/trapezoid.h"
 
 namespace diecast::trace {
+
+using query::Area;
+using query::kTouchDbu;
+using query::Trapezoid;
+using query::Xy;
 
 using PieceId = uint32_t;
 using Trapezoids = std::deque<Trapezoid>;  ///< By `PieceId`. Unlike a vector, it never holds two copies to grow.

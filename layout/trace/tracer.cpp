@@ -6,9 +6,9 @@
 #include <set>
 
 #include "layout/error.h"
+#include "layout/query/cover.h"
 #include "layout/trace/drawing.h"
 #include "layout/trace/flood.h"
-#include "layout/trace/net_area.h"
 #include "layout/trace/net_labels.h"
 #include "layout/trace/shortest_path.h"
 
@@ -95,6 +95,13 @@ void draw(const Pieces& pieces, std::span<const PieceId> members, Drawing& drawi
   }
 }
 
+double covered_area(Pieces& pieces, std::span<const PieceId> members) {
+  query::Cover cover;
+  cover.reset(Pieces::kEverywhere);
+  for (const PieceId member : members) cover.add(pieces[member].corners());
+  return cover.area(pieces.pace);
+}
+
 size_t hash_of(uint32_t conductor, const Trapezoid& piece) {
   return boost::hash_value(std::tie(conductor, piece.x0, piece.x1, piece.bottom, piece.top));
 }
@@ -138,8 +145,8 @@ Net Tracer::trace(const Probe& probe, const TraceOptions& options) const {
   for (uint32_t conductor = 0; conductor < by_conductor.size(); ++conductor) {
     const std::vector<PieceId>& own = by_conductor[conductor];
     if (own.empty()) continue;
-    net.layers.push_back({conductor, plan_->plans[conductor].shown_as,
-                          covered_area(pieces.trapezoids, own, pieces.pace) * square_um, own.size()});
+    net.layers.push_back(
+        {conductor, plan_->plans[conductor].shown_as, covered_area(pieces, own) * square_um, own.size()});
     labels.search(conductor, own);
   }
   labels.describe(net);

@@ -1,11 +1,11 @@
 #include "server/nets/net_routes.h"
 
-#include "layout/error.h"
 #include "layout/find_layer.h"
 #include "layout/tech/technology.h"
 #include "layout/text.h"
 #include "server/nets/held_nets.h"
 #include "server/nets/net_wire.h"
+#include "server/queries/refusing.h"
 #include "server/queries/wire_forms.h"
 #include "server/room/room.h"
 #include "server/styles/subject.h"
@@ -22,11 +22,7 @@ Tracer tracer_for(const Caller& caller) {
              ? "No connectivity is known for this layout. Load a .lyt file, or say which layers connect, in the stack "
                "editor."
              : "No connectivity is known for the layers of this link. Ask for a link with the metals and their vias.");
-  try {
-    return {query::index_for(caller), query::top_for(caller), connectivity};
-  } catch (const InputError& error) {
-    throw CallError(CallError::kInvalid, error.what());
-  }
+  return {query::index_for(caller), query::top_for(caller), connectivity};
 }
 
 /// Topmost first. Layers of pins and labels are left out: they are drawn over all wires, and each would stand for the
@@ -107,16 +103,12 @@ HeldNet work_out(const Caller& caller, const Tracer& tracer, const NetQuestion& 
   const auto probe_at = [](const Foothold& foothold) { return Probe{foothold.at, {foothold.layer}}; };
   const TraceOptions options{question.limit, caller.stop,
                              [&](uint64_t found) { caller.progress(static_cast<double>(found) / question.limit); }};
-  try {
-    if (question.to) {
-      const NetPath path = tracer.connect(probe_at(question.from), probe_at(*question.to), options);
-      return {question, path_message(layout, tracer, path), path.drawing};
-    }
-    const Net net = tracer.trace(probe_at(question.from), options);
-    return {question, net_message(layout, net), net.drawing};
-  } catch (const InputError& error) {
-    throw CallError(CallError::kInvalid, error.what());
+  if (question.to) {
+    const NetPath path = tracer.connect(probe_at(question.from), probe_at(*question.to), options);
+    return {question, path_message(layout, tracer, path), path.drawing};
   }
+  const Net net = tracer.trace(probe_at(question.from), options);
+  return {question, net_message(layout, net), net.drawing};
 }
 
 class NetDesk {
@@ -174,9 +166,11 @@ wire::NetsReleased release(const Caller& caller, const wire::ReleaseNetsRequest&
 void add_net_routes(Room& room, const NetLimits& limits) {
   const auto desk = std::make_shared<NetDesk>(room, limits);
   Routes& routes = room.routes;
-  routes.add<wire::NetProbe>(Role::kViewer, Lane::kQuery, answer_land);
-  routes.add<wire::TraceRequest>(Role::kViewer, Lane::kQuery, std::bind_front(&NetDesk::trace_quickly, desk));
-  routes.add<wire::FullTraceRequest>(Role::kViewer, Lane::kLong, std::bind_front(&NetDesk::trace_fully, desk));
+  routes.add<wire::NetProbe>(Role::kViewer, Lane::kQuery, refusing_bad_input(answer_land));
+  routes.add<wire::TraceRequest>(Role::kViewer, Lane::kQuery,
+                                 refusing_bad_input(std::bind_front(&NetDesk::trace_quickly, desk)));
+  routes.add<wire::FullTraceRequest>(Role::kViewer, Lane::kLong,
+                                     refusing_bad_input(std::bind_front(&NetDesk::trace_fully, desk)));
   routes.add<wire::ReleaseNetsRequest>(Role::kViewer, Lane::kAtOnce, release);
 }
 

@@ -1,4 +1,3 @@
-#include "layout/error.h"
 #include "layout/query/density.h"
 #include "layout/query/distance.h"
 #include "layout/query/pick.h"
@@ -6,6 +5,7 @@
 #include "layout/query/span.h"
 #include "server/queries/picked_shape.h"
 #include "server/queries/query_routes.h"
+#include "server/queries/refusing.h"
 #include "server/styles/subject.h"
 
 namespace diecast::query {
@@ -123,13 +123,8 @@ wire::DensityAnswer answer_density(const Caller& caller, const wire::DensityRequ
   for (const LayerPaint& paint : plain_style_of(caller.chip(), *caller.subject).paints)
     selection.layers.push_back(paint.layer);
   std::ranges::reverse(selection.layers);
-  Densities densities;
-  try {
-    densities = request.quick() ? quick_densities(selection, box, caller.stop)
-                                : exact_densities(selection, box, caller.progress, caller.stop);
-  } catch (const InputError& error) {
-    throw CallError(CallError::kInvalid, error.what());
-  }
+  const Densities densities = request.quick() ? quick_densities(selection, box, caller.stop)
+                                              : exact_densities(selection, box, caller.progress, caller.stop);
   wire::DensityAnswer answer;
   write(box, answer.mutable_box_dbu());
   answer.set_estimate(densities.samples > 0);
@@ -148,10 +143,10 @@ wire::DensityAnswer answer_density(const Caller& caller, const wire::DensityRequ
 
 void add_measuring_routes(Routes& routes) {
   routes.add<wire::PickRequest>(Role::kViewer, Lane::kQuery, answer_pick);
-  routes.add<wire::SnapRequest>(Role::kViewer, Lane::kQuery, answer_snap);
-  routes.add<wire::SpanRequest>(Role::kViewer, Lane::kQuery, answer_span);
+  routes.add<wire::SnapRequest>(Role::kViewer, Lane::kQuery, refusing_bad_input(answer_snap));
+  routes.add<wire::SpanRequest>(Role::kViewer, Lane::kQuery, refusing_bad_input(answer_span));
   routes.add<wire::DistanceRequest>(Role::kViewer, Lane::kQuery, answer_distance);
-  routes.add<wire::DensityRequest>(Role::kViewer, Lane::kLong, answer_density);
+  routes.add<wire::DensityRequest>(Role::kViewer, Lane::kLong, refusing_bad_input(answer_density));
 }
 
 }  // namespace diecast::query

@@ -22,7 +22,9 @@ wire::LabelsAnswer answer_labels(const Caller& caller, const wire::LabelsRequest
     if (visible[layer]) selection.layers.push_back(layer);
   }
   wire::LabelsAnswer answer;
-  for (Label& label : labels_on(selection, query, caller.stop)) {
+  Labels labels = labels_on(selection, query, caller.stop);
+  answer.set_incomplete(labels.incomplete);
+  for (Label& label : labels.shown) {
     wire::LabelsAnswer::Label* out = answer.add_labels();
     out->set_text(std::move(label.text));
     out->set_x_dbu(label.at.x);

@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "layout/query/union_area.h"
+#include "layout/query/cover.h"
 #include "tests/support/flat.h"
 #include "tests/support/layout_builder.h"
 
@@ -65,6 +65,8 @@ Layout blocks_under_wires(Dice& dice) {
   builder.place(bank, block, dice.point(200), turn());
   builder.add_shape(bank, 0, ShapeKind::kRect, {{300, 0}, {302, 3}}, 0, square_lattice(50, dice.between(2, 4)));
   builder.place(kTop, block, dice.point(500), turn(), square_lattice(2, dice.between(190, 230)));
+  builder.place(kTop, block, dice.point(500), turn(),
+                Repetition{.offsets = {{0, 0}, dice.point(300), dice.point(300)}});
   for (int i = 0; i < 4; ++i) builder.place(kTop, i < 2 ? bank : block, dice.point(500), turn());
   scatter(kTop, dice.between(0, 5), 500, {900, 60});
   scatter(kTop, dice.between(0, 600), 500, {5, 50});
@@ -79,6 +81,48 @@ TEST(UnionArea, CountsOverlapsOnceAndBothLobesOfABowTie) {
   EXPECT_DOUBLE_EQ(shapes.area(pace), 50);
   shapes.add(std::vector<Xy>{{0, 0}, {0, 3}, {500, 3}, {500, 0}});
   EXPECT_DOUBLE_EQ(shapes.area(pace), 50 + 300 - 9);
+}
+
+TEST(Cover, IsNotFullWhereOnlyTheBoundsOfAClippedPolygonAre) {
+  Pace pace({});
+  Cover shapes;
+  shapes.reset({0, 0, 100, 100});
+  shapes.add(std::vector<Xy>{{0, 40}, {100, 40}, {100, 50}, {0, 50}, {0, 100}, {-9, 100}, {-9, 0}, {0, 0}});
+  EXPECT_EQ(shapes.area(pace), 1000);
+}
+
+TEST(Cover, AgreesWithOneSweepOverBoxesPilesAndTriangles) {
+  for (uint32_t seed = 0; seed < 30; ++seed) {
+    Dice dice(seed);
+    Pace pace({});
+    Cover cover;
+    UnionArea sweep;
+    cover.reset({-900, -900, 900, 900});
+    sweep.reset({-900, -900, 900, 900});
+    for (int i = 0; i < 400; ++i) {
+      const Xy at = xy_of(dice.point(1000));
+      const Xy far = at + xy_of(dice.point(dice.one_in(20) ? 900 : 40));
+      std::vector<Xy> outline = {at, {far.x, at.y}, far, {at.x, far.y}};
+      if (seed % 2 == 1 && dice.one_in(8)) outline.pop_back();
+      sweep.add(outline);
+      for (int copies = dice.one_in(100) ? 200 : 1; copies > 0; --copies) cover.add(outline);
+    }
+    EXPECT_NEAR(cover.area(pace), sweep.area(pace), 1e-3) << "seed " << seed;
+  }
+}
+
+TEST(Density, WorksOutAMacroOnceHoweverItsPlacementsAreListed) {
+  LayoutBuilder builder;
+  const CellIndex macro = builder.add_cell();
+  for (int32_t i = 0; i < 50'000; ++i)
+    builder.add_rect(macro, 0, {10 * (i % 250), 10 * (i / 250), 10 * (i % 250) + 3, 10 * (i / 250) + 5});
+  Repetition list;
+  for (int32_t i = 0; i < 300; ++i) list.offsets.push_back({3000 * i, i * i});
+  builder.place(kTop, macro, {}, {}, list);
+  const Indexed chip(builder.finish());
+  const Densities densities = quick_densities(chip.all, {0, 0, 1e6, 1e6}, {});
+  EXPECT_EQ(densities.samples, 0U);
+  EXPECT_THAT(densities.areas_dbu2, ElementsAre(15.0 * 50'000 * 300));
 }
 
 TEST(Density, IsExactThroughBlocksAndArrays) {

@@ -3,6 +3,7 @@
 #include <future>
 #include <set>
 
+#include "layout/error.h"
 #include "layout/query/distance.h"
 #include "layout/query/pick.h"
 #include "layout/query/snap.h"
@@ -195,6 +196,40 @@ TEST(Snap, AlongALineAgreesWithBruteForce) {
     }
   }
   EXPECT_GT(snaps, 30);
+}
+
+TEST(Snap, RefusesRatherThanGiveAPointThatMayNotBeTheNearest) {
+  LayoutBuilder builder;
+  builder.add_shape(kTop, 0, ShapeKind::kRect, {{0, 0}, {100'000, 100'000}}, 0, square_lattice(10'000, 1));
+  const Indexed chip(builder.finish());
+  EXPECT_THROW(snap(chip.all, {50'000, 50'000}, 10, {}), InputError);
+}
+
+TEST(Span, IsTheWidthAndNotTheLengthOfAWireOfManyStrips) {
+  const auto wire_of = [](uint32_t strips, uint32_t piled) {
+    LayoutBuilder builder;
+    builder.add_shape(kTop, 0, ShapeKind::kRect, {{0, 0}, {1, 90'000'000}}, 0,
+                      Repetition{.columns = strips, .rows = piled, .column_step = {1, 0}, .row_step = {0, 1}});
+    return builder.finish();
+  };
+  const Indexed chip(wire_of(200'000, 1));
+  EXPECT_EQ(length(spans_at(chip.all, {500.5, 4e7}, 1e8, {}, {}).at(0).ends.along()), 200'000);
+  const Indexed crowded(wire_of(200'000, 1000));
+  EXPECT_THROW(spans_at(crowded.all, {500.5, 4e7}, 1e8, {}, {}), InputError);
+}
+
+TEST(Span, PassesOverTheMarkerAroundADeviceOnlyFromNearby) {
+  LayoutBuilder builder(2);
+  builder.add_rect(kTop, 0, {0, 0, 11'000, 500});
+  builder.add_rect(kTop, 0, {0, 600, 11'000, 1100});
+  builder.add_rect(kTop, 1, {0, -3000, 11'000, 3000});
+  const Indexed chip(builder.finish());
+  const auto first = [&](Xy at, double range) {
+    return length(spans_at(chip.all, at, range, {}, {}).at(0).ends.along());
+  };
+  EXPECT_EQ(first({5000, 550}, 15'000), 100);
+  EXPECT_EQ(first({5000, 250}, 15'000), 500);
+  EXPECT_EQ(first({5000, 250}, 200'000), 6000);
 }
 
 TEST(Span, CountsAbuttingAndOverlappingShapesAsOneAtAnyAngle) {

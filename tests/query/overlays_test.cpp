@@ -45,7 +45,7 @@ TEST(Labels, AreRealNeverOverlapAndStayPutWhilePanning) {
     const bool turned = sample.dice.one_in(2);
     const Screen screen = screen_at(sample.near_a_shape(100), scale, turned);
     const Screen panned = screen_at(screen.box.centre() + xy_of(sample.dice.point(250)) * scale, scale, turned);
-    const std::vector<Label> labels = labels_on(sample.selection, {screen}, {});
+    const std::vector<Label> labels = labels_on(sample.selection, {screen}, {}).shown;
     std::vector<Area> inks;
     for (const Label& label : labels) {
       EXPECT_TRUE(std::ranges::any_of(sample.flat.texts, [&](const FlatItem& text) {
@@ -64,7 +64,7 @@ TEST(Labels, AreRealNeverOverlapAndStayPutWhilePanning) {
       }
       return kept;
     };
-    EXPECT_EQ(in_both(labels), in_both(labels_on(sample.selection, {panned}, {}))) << "seed " << seed;
+    EXPECT_EQ(in_both(labels), in_both(labels_on(sample.selection, {panned}, {}).shown)) << "seed " << seed;
     count += in_both(labels).size();
   }
   EXPECT_GT(count, 200U);
@@ -72,9 +72,9 @@ TEST(Labels, AreRealNeverOverlapAndStayPutWhilePanning) {
 
 TEST(Labels, PreferUpperLevelsAndLeaveTinyCellsAlone) {
   const Indexed chip(labelled_pair());
-  EXPECT_THAT(texts_of(labels_on(chip.all, {screen_at({}, 5)}, {})), ElementsAre("above", "Y"));
-  EXPECT_THAT(texts_of(labels_on(chip.all, {screen_at({}, 25)}, {})), ElementsAre("above"));
-  EXPECT_THAT(texts_of(labels_on(chip.all, {screen_at({}, 5), 7, 16, false, true}, {})), ElementsAre("u1"));
+  EXPECT_THAT(texts_of(labels_on(chip.all, {screen_at({}, 5)}, {}).shown), ElementsAre("above", "Y"));
+  EXPECT_THAT(texts_of(labels_on(chip.all, {screen_at({}, 25)}, {}).shown), ElementsAre("above"));
+  EXPECT_THAT(texts_of(labels_on(chip.all, {screen_at({}, 5), 7, 16, false, true}, {}).shown), ElementsAre("u1"));
 }
 
 TEST(Labels, OfACellWithHundredsWaitUntilItIsLarger) {
@@ -82,8 +82,8 @@ TEST(Labels, OfACellWithHundredsWaitUntilItIsLarger) {
   std::vector<Text>& texts = layout.cells[1].texts;
   texts.resize(400, Text(texts.back()));
   const Indexed chip(std::move(layout));
-  EXPECT_THAT(texts_of(labels_on(chip.all, {screen_at({}, 5)}, {})), ElementsAre("above"));
-  EXPECT_THAT(texts_of(labels_on(chip.all, {screen_at({}, 3)}, {})), ElementsAre("above", "Y"));
+  EXPECT_THAT(texts_of(labels_on(chip.all, {screen_at({}, 5)}, {}).shown), ElementsAre("above"));
+  EXPECT_THAT(texts_of(labels_on(chip.all, {screen_at({}, 3)}, {}).shown), ElementsAre("above", "Y"));
 }
 
 TEST(Labels, AreCutBetweenCharactersAndMadeDisplayable) {
@@ -93,7 +93,7 @@ TEST(Labels, AreCutBetweenCharactersAndMadeDisplayable) {
   for (int i = 0; i < 5000; ++i) text += "é";
   for (int i = 0; i < 35; ++i) expected += "é";
   const Indexed chip(std::move(layout));
-  EXPECT_EQ(labels_on(chip.all, {screen_at({}, 1)}, {}).at(0).text, expected + "…");
+  EXPECT_EQ(labels_on(chip.all, {screen_at({}, 1)}, {}).shown.at(0).text, expected + "…");
 }
 
 TEST(Labels, FillTheWholeScreenFromATrillionCopies) {
@@ -103,8 +103,17 @@ TEST(Labels, FillTheWholeScreenFromATrillionCopies) {
   const Indexed chip(std::move(layout));
   const Screen screen = screen_at({5e6, 5e6}, 10'000);
   Area spread;
-  for (const Label& label : labels_on(chip.all, {screen}, {})) spread.add(Area::at(label.at));
+  for (const Label& label : labels_on(chip.all, {screen}, {}).shown) spread.add(Area::at(label.at));
   EXPECT_TRUE(spread.holds(screen.box.grown({-1e6, -1e6})));
+}
+
+TEST(Labels, SayWhenSomeWereNotLookedAt) {
+  Layout layout = LayoutBuilder().finish();
+  layout.cells[kTop].repetitions = {square_lattice(1'000'000, 10)};
+  layout.cells[kTop].texts = {{0, {}, "", 0}};  // Empty ones fill no square, so none is skipped.
+  const Indexed chip(std::move(layout));
+  EXPECT_TRUE(labels_on(chip.all, {screen_at({5e6, 5e6}, 10'000)}, {}).incomplete);
+  EXPECT_FALSE(labels_on(chip.all, {screen_at({5e6, 5e6}, 0.1)}, {}).incomplete);
 }
 
 /// Each placement that `sought` accepts is listed or marked if it is on the screen, and nothing else is.

@@ -7,7 +7,7 @@ import type { Workbench } from "../../workbench";
 import { paced } from "../paced";
 import { subjectOf } from "../subject";
 import { switchCommand } from "../switch_command";
-import { drawLabels, drawOutlineNames, drawOutlines } from "./label_drawing";
+import { drawIncomplete, drawLabels, drawOutlineNames, drawOutlines } from "./label_drawing";
 import { Occupancy } from "../occupancy";
 import { regionFor, type Region } from "./region";
 
@@ -60,7 +60,10 @@ export function addLabels(bench: Workbench): ReadonlySignal<boolean> {
       const taken = new Occupancy();
       const fresh = cells?.question.subject === subject.value ? cells.answer : undefined;
       if (fresh) drawOutlines(painting, fresh);
-      if (texts?.question.subject === subject.value) drawLabels(painting, texts.answer.labels, taken);
+      const words = texts?.question.subject === subject.value ? texts.answer : undefined;
+      const missing = [words?.incomplete && "labels", fresh?.incomplete && "outlines"].filter(Boolean);
+      if (missing.length) drawIncomplete(painting, missing.join(" and "), taken);
+      if (words) drawLabels(painting, words.labels, taken);
       if (fresh) drawOutlineNames(painting, fresh, taken);
     },
   });

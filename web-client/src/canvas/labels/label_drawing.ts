@@ -68,8 +68,14 @@ export function drawOutlines(painting: Painting, { boxes, coarseDbu }: CellBoxes
   strokeWithHalo(painting, missing, inks.warning);
 }
 
+/** The server could not look at all of `what`. */
+export function drawIncomplete(painting: Painting, what: string, taken: Occupancy): void {
+  const at = { x: painting.size.width / 2, y: painting.size.height - 80 };
+  taken.claim(drawTag(painting, `Zoom in to see all ${what}`, at, { color: INKS[painting.theme].warning }));
+}
+
 /** A name goes in the top left corner of what is seen of its outline, and beside the mark of an undefined cell. */
-export function drawOutlineNames(painting: Painting, { boxes, names, incomplete }: CellBoxes, taken: Occupancy): void {
+export function drawOutlineNames(painting: Painting, { boxes, names }: CellBoxes, taken: Occupancy): void {
   const { context, camera, size, theme } = painting;
   const texts: PlacedText[] = [];
   const place = (text: string | undefined, { x, y }: Point, color: string) => {
@@ -78,10 +84,6 @@ export function drawOutlineNames(painting: Painting, { boxes, names, incomplete 
       texts.push({ text, x, y, color });
     }
   };
-  if (incomplete) {
-    const at = { x: size.width / 2, y: size.height - 80 };
-    taken.claim(drawTag(painting, "Zoom in to see all outlines", at, { color: INKS[theme].warning }));
-  }
   for (const box of boxes) {
     if (!box.boundsDbu) continue;
     const name = names[box.cell] ?? "";

@@ -1,20 +1,18 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <vector>
 
 #include "layout/query/union_area.h"
 
-namespace diecast::trace {
-
-using query::Area;
-using query::Xy;
+namespace diecast::query {
 
 /// Shapes this near each other touch. It is far below the grid, and far above what doubles lose in turning a cell, so
 /// shapes that abut in a cell do so at any angle. Rounding their vertices to the grid would open some such joints.
 constexpr double kTouchDbu = 1e-4;
 
-/// The part of the plane between two upright lines and two others. Every conductor is cut into these.
+/// The part of the plane between two upright lines and two others.
 struct Trapezoid {
   double x0 = 0;
   double x1 = 0;
@@ -34,6 +32,9 @@ struct Trapezoid {
   /// A point of it that is near `point`, and up to `margin` from its sides.
   [[nodiscard]] Xy inside_near(Xy point, double margin) const;
 };
+
+/// The box that an outline is, if it is one.
+std::optional<Area> box_of(std::span<const Xy> outline);
 
 /// Whether a slanted side of `a` has all of `b` beyond it.
 bool slant_parts(const Trapezoid& a, const Trapezoid& b);
@@ -59,10 +60,10 @@ public:
 
   /// Appends the wanted parts. It leaves out slivers that are due to rounding alone, which would bridge a cut.
   /// False if it stopped early because `parts` had grown past `most`.
-  bool slice(const Crossing& wanted, query::Pace& pace, size_t most, std::vector<Trapezoid>& parts);
+  bool slice(const Crossing& wanted, Pace& pace, size_t most, std::vector<Trapezoid>& parts);
 
 private:
-  using Side = query::UnionArea::Side;
+  using Side = UnionArea::Side;
   /// A trapezoid that the next slab may lengthen.
   struct Strip {
     double left;
@@ -74,11 +75,11 @@ private:
   void find_strips(double left, double right, std::span<const Side> sides, const Crossing& wanted);
   void finish(const Strip& strip, std::vector<Trapezoid>& parts) const;
 
-  query::UnionArea sweep_;
+  UnionArea sweep_;
   Xy corner_;
   std::vector<int> windings_;
   std::vector<Strip> open_;
   std::vector<Strip> next_;
 };
 
-}  // namespace diecast::trace
+}  // namespace diecast::query

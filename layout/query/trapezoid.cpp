@@ -1,6 +1,6 @@
-#include "layout/trace/trapezoid.h"
+#include "layout/query/trapezoid.h"
 
-namespace diecast::trace {
+namespace diecast::query {
 namespace {
 
 constexpr double kSliverDbu = kTouchDbu / 10;
@@ -22,7 +22,7 @@ Xy Trapezoid::inside_near(Xy point, double margin) const {
     const std::array<Xy, 4> outline = corners();
     Xy nearest = outline[0];
     for (size_t i = 0; i < outline.size(); ++i) {
-      const Xy on_edge = query::edge_of(outline, i).nearest_to(point);
+      const Xy on_edge = edge_of(outline, i).nearest_to(point);
       if (length(on_edge - point) < length(nearest - point)) nearest = on_edge;
     }
     point = nearest;
@@ -30,6 +30,17 @@ Xy Trapezoid::inside_near(Xy point, double margin) const {
   const double x = clamp_within(point.x, x0, x1, margin);
   const auto [floor, ceiling] = span_at(x);
   return {x, clamp_within(point.y, floor, ceiling, margin)};
+}
+
+std::optional<Area> box_of(std::span<const Xy> outline) {
+  if (outline.size() != 4) return std::nullopt;
+  const auto turns = [](Xy from, Xy corner, Xy to) { return from.x == corner.x && corner.y == to.y; };
+  const auto starts_upright = [&](Xy a, Xy b, Xy c, Xy d) { return turns(a, b, c) && turns(c, d, a); };
+  if (!starts_upright(outline[0], outline[1], outline[2], outline[3]) &&
+      !starts_upright(outline[0], outline[3], outline[2], outline[1])) {
+    return std::nullopt;
+  }
+  return Edge{outline[0], outline[2]}.bounds();
 }
 
 bool slant_parts(const Trapezoid& a, const Trapezoid& b) {
@@ -108,7 +119,7 @@ void Slicer::finish(const Strip& strip, std::vector<Trapezoid>& parts) const {
   if (area > kSliverDbu * box.longer_side()) parts.push_back(part);
 }
 
-bool Slicer::slice(const Crossing& wanted, query::Pace& pace, size_t most, std::vector<Trapezoid>& parts) {
+bool Slicer::slice(const Crossing& wanted, Pace& pace, size_t most, std::vector<Trapezoid>& parts) {
   const auto in_line = [](const Side& a, const Side& b) { return a.slope == b.slope && a.y_at(b.x0) == b.y0; };
   open_.clear();
   sweep_.for_each_slab(pace, [&](double left, double right, std::span<const Side> sides) {
@@ -132,4 +143,4 @@ bool Slicer::slice(const Crossing& wanted, query::Pace& pace, size_t most, std::
   return finished;
 }
 
-}  // namespace diecast::trace
+}  // namespace diecast::query
