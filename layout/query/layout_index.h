@@ -23,7 +23,7 @@ public:
 
   /// Makes every part that would keep a query waiting.
   void warm(const std::stop_token& stop) const;
-  /// Starts that at a low priority, once.
+  /// Starts that on a thread of low priority, once.
   void warm_in_background() const;
 
   [[nodiscard]] const Matrix& matrix(TransformIndex transform) const { return matrices_[transform]; }

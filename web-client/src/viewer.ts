@@ -31,6 +31,8 @@ export interface OpenLayout {
   readonly layers: LayerTree;
   /** Absent if the file has no cells. */
   readonly top: FoundSubject["top"];
+  /** What the last revision called its top cell, if this one has renamed it, as gdsfactory does with each parameter. */
+  readonly formerTop?: string | undefined;
 }
 
 /** Nets or differences that the server draws over the dimmed chip. */
@@ -205,14 +207,16 @@ export class Viewer {
     this.stream = stream;
     this.loading.value = undefined;
     const serial = (previous?.serial ?? 0) + 1;
+    const wasOnTop = earlier?.top?.cell === earlier?.info.topCell && earlier?.top?.name === wanted.topCell;
+    const formerTop = wasOnTop && found.top && found.topCell !== wanted.topCell ? wanted.topCell : undefined;
     this.present(
-      { id, info, serial, layers: new LayerTree(info.rows, id, earlier?.layers), top: undefined },
+      { id, info, serial, layers: new LayerTree(info.rows, id, earlier?.layers), top: undefined, formerTop },
       found,
       false,
     );
     this.calls.attach(socket, info.revision);
 
-    const lost = earlier ? notFound(wanted, found) : [];
+    const lost = earlier ? notFound(formerTop ? { ...wanted, topCell: "" } : wanted, found) : [];
     const text = [...(isReload ? ["The file changed, and this is its new version."] : []), ...lost].join(" ");
     if (text) this.news.value = { text, tone: lost.length ? "warning" : "plain" };
   }
@@ -222,7 +226,8 @@ export class Viewer {
     const { top } = found;
     if (layout.top !== top) {
       const { rig } = this.viewport;
-      const isSameCell = before?.id === layout.id && before.top?.name === top?.name;
+      const isSameCell =
+        before?.id === layout.id && [top?.name, layout.formerTop ?? top?.name].includes(before.top?.name);
       const scale = (before ?? layout).info.dbuUm / layout.info.dbuUm;
       if (!isSameCell || scale !== 1) this.hidePictures();
 

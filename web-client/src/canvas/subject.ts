@@ -10,6 +10,13 @@ export function subjectOf(viewer: Viewer): string {
   return layout?.top ? `${layout.id} ${layout.serial} ${layout.top.name}` : "";
 }
 
+/** Names a top cell of the open layout, whatever its revision: the one on show, or that of the last revision. */
+export function placeOf(viewer: Viewer, which: "top" | "formerTop" = "top"): string {
+  const layout = viewer.layout.value;
+  const name = which === "top" ? layout?.top?.name : layout?.formerTop;
+  return layout && name !== undefined ? `${layout.id}.${name}` : "";
+}
+
 /** Such as "met1 68/20". */
 export function layerName(viewer: Viewer, id: LayerId | undefined): string {
   if (!id) return "";

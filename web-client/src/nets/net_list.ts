@@ -1,7 +1,7 @@
 import { create, equals, type MessageInitShape } from "@bufbuild/protobuf";
 import { batch, computed, effect, signal, untracked } from "@preact/signals";
 import { InTurn } from "../canvas/paced";
-import { dbuUmOf } from "../canvas/subject";
+import { dbuUmOf, placeOf } from "../canvas/subject";
 import { Nets, type NetProbeSchema, type TracedNet } from "../generated/nets_pb";
 import {
   NetMarkSchema,
@@ -140,9 +140,8 @@ export class NetList {
     });
   }
 
-  private placeName(): string {
-    const layout = this.bench.viewer.layout.peek();
-    return layout?.top ? `${layout.id} ${layout.top.name}` : "";
+  private placeName(which?: "formerTop"): string {
+    return untracked(() => placeOf(this.bench.viewer, which));
   }
 
   /** Each top cell has its own nets. They are asked for only once the server has been told the new top. */
@@ -150,6 +149,7 @@ export class NetList {
     const elsewhere = new Map<string, NetMarks | undefined>();
     let place = this.placeName();
     this.bench.viewer.shown.subscribe(() => {
+      if (place && place === this.placeName("formerTop")) place = this.placeName();
       if (this.placeName() === place) return;
       elsewhere.set(place, this.marks.peek());
       place = this.placeName();

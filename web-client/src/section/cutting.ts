@@ -1,11 +1,11 @@
 import { base64Encode } from "@bufbuild/protobuf/wire";
-import { computed, effect, signal, untracked } from "@preact/signals";
+import { computed, effect, signal } from "@preact/signals";
 import { distance, dot, footOn, heading, minus, plus, rounded } from "../canvas/geometry";
 import { paced } from "../canvas/paced";
 import { allowedDirection, freeAim } from "../canvas/rulers/aim";
 import { makeRuler, pointsOf } from "../canvas/rulers/ruler";
 import { decodeRulers, encodeRulers } from "../canvas/rulers/ruler_store";
-import { dbuUmOf } from "../canvas/subject";
+import { dbuUmOf, placeOf } from "../canvas/subject";
 import { Ruler_Kind, type Ruler } from "../generated/ruler_pb";
 import { Sections } from "../generated/section_pb";
 import { tabStore } from "../storage";
@@ -62,17 +62,20 @@ export class Cutting {
       },
     });
 
-    const key = computed(() => {
-      const layout = viewer.layout.value;
-      return layout?.top && `section.1.${layout.id}.${layout.top.name}`;
-    });
-    key.subscribe((name) => {
+    const place = computed(() => placeOf(viewer));
+    let key = "";
+    place.subscribe((name) => {
+      const before = key;
+      key = name && `section.1.${name}`;
+      const isRenamed = before === `section.1.${placeOf(viewer, "formerTop")}`;
       this.cancel();
-      this.own.value = name ? decodeRulers(tabStore.get(name) ?? "")[0] : undefined;
+      this.own.value = key ? decodeRulers(tabStore.get(isRenamed ? before : key) ?? "")[0] : undefined;
+      if (isRenamed) tabStore.remove(before);
     });
     effect(() => {
       const text = base64Encode(encoded.value);
-      untracked(() => key.value && (text ? tabStore.set(key.value, text) : tabStore.remove(key.value)));
+      if (key && text) tabStore.set(key, text);
+      else if (key) tabStore.remove(key);
     });
   }
 

@@ -1,8 +1,11 @@
 // The expected figures were read from the same files with KLayout.
 
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { chromiumSuite, DESKTOP, PHONE, type Device } from "./support/chromium_suite";
 import type { ChromiumUser } from "./support/chromium_user";
+import { cell, library, rectangle } from "./support/gds";
 import { awaitReadings, chooseMeasure, facts, goTo, inkNear, tapAt } from "./support/measuring";
 import { eventually } from "./support/process";
 import { corpusFile, hasCorpus, Server } from "./support/server";
@@ -236,5 +239,33 @@ describe.skipIf(!hasCorpus)("a ring resonator", () => {
     const heightUm = Number((await facts(user)).Size?.split(" ")[2]);
     expect(heightUm).toBeCloseTo(2, 1);
     await user.awaitText(".density-list li", new RegExp(`\\b1/0${(50 / heightUm).toFixed(2)}%`));
+  });
+});
+
+describe("a coupler that a script writes again", () => {
+  function write(folder: string, gapNm: number): string {
+    const guides = [rectangle(1, 0, 0, 40_000, 500), rectangle(1, 0, 500 + gapNm, 40_000, 500)];
+    const marker = rectangle(900, 0, -3000, 40_000, 7000);
+    writeFileSync(join(folder, "c.gds"), library([cell(`coupler_gap${gapNm}`, [...guides, marker].flat())]));
+    return join(folder, "c.gds");
+  }
+  const suite = chromiumSuite(() => Server.serve((folder) => write(folder, 200)));
+
+  test("keeps the view and the rulers under the top cell's new name", async () => {
+    const user = await suite.join(DESKTOP);
+    await user.open(`${suite.server.link()}&box=15,-3,25,4`);
+    await user.takeTool("Ruler");
+    await user.openPanel("Rulers");
+    await chooseMeasure(user, "Width or gap");
+    await tapAt(user, 20, 0.6);
+    await awaitReadings(user, "0.200 µm");
+    const before = await user.view();
+
+    write(suite.server.folder, 300);
+    await user.awaitText(".notice", /new version\.(?!.*no cell)/);
+    await eventually(async () => expect(await user.view()).toEqual({ ...before, topCell: "coupler_gap300" }));
+    await tapAt(user, 22, 0.6);
+    await user.page.reload();
+    await awaitReadings(user, "0.300 µm", "0.200 µm");
   });
 });

@@ -30,7 +30,7 @@ export function addRulers(bench: Workbench): { store: RulerStore; measuring: Mea
     untracked(() => {
       const layout = viewer.layout.value;
       measuring.abandon();
-      if (layout?.top) store.open(layout.id, layout.top.name);
+      if (layout?.top) store.open(layout.id, layout.top.name, layout.formerTop);
     });
   });
   bench.tool.subscribe(() => (store.chosen.value = undefined));

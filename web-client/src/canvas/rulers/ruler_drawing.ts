@@ -61,11 +61,13 @@ function drawLines(painting: Painting, ruler: RulerShape, color: string, legs: b
 function drawReading(painting: Painting, text: string, { atPx, away }: Place, color: string, taken: Occupancy): Rect {
   const { width, height } = tagSize(painting.context, text);
   const within = (at: number, side: number, room: number) => clamp(at - side / 2, 2, room - side - 2);
-  const onSide = (side: 1 | -1): Rect => {
-    const { x, y } = plus(atPx, away, side * (TAG_GAP_PX + (Math.abs(away.x) * width + Math.abs(away.y) * height) / 2));
+  const depthPx = Math.abs(away.x) * width + Math.abs(away.y) * height;
+  /** Rows count outwards from the line, from 1 on one side and from -1 on the other. */
+  const inRow = (row: number): Rect => {
+    const { x, y } = plus(atPx, away, row * (depthPx + 2) + Math.sign(row) * (TAG_GAP_PX - 2 - depthPx / 2));
     return { x: within(x, width, painting.size.width), y: within(y, height, painting.size.height), width, height };
   };
-  const rect = [onSide(1), onSide(-1)].find((candidate) => taken.claim(candidate)) ?? onSide(1);
+  const rect = inRow([1, -1, 2, -2].find((row) => taken.claim(inRow(row))) ?? 1);
   return drawTag(painting, text, rect, { color, anchor: { x: 0, y: 0 } });
 }
 

@@ -40,10 +40,17 @@ export class RulerStore {
 
   constructor(private readonly storage: Pick<typeof tabStore, "get" | "set"> = tabStore) {}
 
-  open(layoutId: string, topName: string): void {
-    const key = `rulers.1.${layoutId}.${topName}`;
-    if (key === this.key) return;
+  /** The rulers of `formerTop` go along to its new name. */
+  open(layoutId: string, topName: string, formerTop?: string): void {
+    const keyOf = (name: string) => `rulers.1.${layoutId}.${name}`;
+    const [before, key] = [this.key, keyOf(topName)];
+    if (key === before) return;
     this.key = key;
+    if (formerTop && before === keyOf(formerTop)) {
+      this.storage.set(before, "");
+      this.show(this.rulers.value);
+      return;
+    }
     batch(() => {
       this.past.value = this.future.value = [];
       this.chosen.value = undefined;
