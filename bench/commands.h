@@ -1,6 +1,6 @@
 #pragma once
 
-#include "server/cli/command.h"
+#include "server/base/command.h"
 
 namespace diecast {
 

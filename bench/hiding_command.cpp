@@ -6,9 +6,9 @@
 #include "bench/commands.h"
 #include "layout/query/cell_graph.h"
 #include "layout/query/layout_index.h"
+#include "server/chip/dense_spot.h"
+#include "server/chip/open_chip.h"
 #include "server/cli/benchmarking.h"
-#include "server/cli/dense_spot.h"
-#include "server/cli/open_chip.h"
 
 namespace diecast {
 namespace {

@@ -11,7 +11,7 @@
 #include "server/bench/figures.h"
 #include "server/bench/local_server.h"
 #include "server/bench/viewer_client.h"
-#include "server/cli/dense_spot.h"
+#include "server/chip/dense_spot.h"
 #include "server/styles/subject.h"
 #include "tests/support/random_layout.h"
 

@@ -9,7 +9,7 @@
 #include "layout/demo/gds_writer.h"
 #include "layout/query/walk.h"
 #include "layout/trace/tracer.h"
-#include "server/cli/open_chip.h"
+#include "server/chip/open_chip.h"
 #include "tests/support/random_layout.h"
 
 namespace diecast {

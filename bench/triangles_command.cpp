@@ -6,9 +6,9 @@
 #include "bench/commands.h"
 #include "bench/triangle_renderer.h"
 #include "layout/error.h"
-#include "server/cli/arguments.h"
+#include "server/base/arguments.h"
+#include "server/chip/open_chip.h"
 #include "server/cli/benchmarking.h"
-#include "server/cli/open_chip.h"
 
 namespace diecast {
 namespace {

@@ -59,9 +59,6 @@ std::vector<Polygon> outlines_of(const Region& region);
 /// One outline that covers the polygon under non-zero winding: each hole is joined to the hull by a cut of no width.
 Ring with_cut_lines(const Polygon& polygon);
 
-/// Cuts an outline down to `window`, within which it keeps its winding. Linear, so it suits huge polygons.
-void clip_ring(Ring& ring, const query::Area& window);
-
 /// Positive if it runs counter-clockwise.
 double signed_area(const Ring& ring);
 

@@ -1,5 +1,7 @@
 #include "layout/diff/tile.h"
 
+#include "layout/query/clip_ring.h"
+
 namespace diecast::diff {
 namespace {
 

@@ -3,7 +3,11 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <filesystem>
 #include <fstream>
+#include <limits>
+#include <string>
 
 #include "layout/error.h"
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <utility>
 
-#include "layout/read.h"
+#include "layout/io/limits.h"
 
 namespace diecast {
 

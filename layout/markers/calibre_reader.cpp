@@ -8,9 +8,9 @@
 #include <set>
 
 #include "layout/error.h"
+#include "layout/io/scanner.h"
 #include "layout/markers/marker_limits.h"
 #include "layout/markers/marker_names.h"
-#include "layout/markers/scanner.h"
 #include "layout/text.h"
 
 namespace diecast {

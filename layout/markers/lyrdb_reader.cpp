@@ -13,10 +13,10 @@
 #include <pugixml.hpp>
 
 #include "layout/error.h"
+#include "layout/io/scanner.h"
 #include "layout/markers/lyrdb_values.h"
 #include "layout/markers/marker_limits.h"
 #include "layout/markers/marker_names.h"
-#include "layout/markers/scanner.h"
 #include "layout/text.h"
 
 namespace diecast {

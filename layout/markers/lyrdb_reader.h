@@ -2,8 +2,8 @@
 
 #include <string>
 
+#include "layout/io/text_source.h"
 #include "layout/markers/marker_set.h"
-#include "layout/markers/text_source.h"
 
 namespace diecast {
 

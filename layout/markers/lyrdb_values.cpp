@@ -5,9 +5,9 @@
 #include <boost/container/small_vector.hpp>
 
 #include "layout/error.h"
+#include "layout/io/scanner.h"
 #include "layout/markers/lyrdb_writer.h"
 #include "layout/markers/marker_limits.h"
-#include "layout/markers/scanner.h"
 #include "layout/text.h"
 
 namespace diecast {

@@ -4,11 +4,11 @@
 #include <fstream>
 
 #include "layout/error.h"
+#include "layout/io/scanner.h"
 #include "layout/io/sniff.h"
 #include "layout/markers/calibre_reader.h"
 #include "layout/markers/lyrdb_reader.h"
 #include "layout/markers/marker_limits.h"
-#include "layout/markers/scanner.h"
 #include "layout/text.h"
 
 namespace diecast {

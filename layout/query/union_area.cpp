@@ -1,6 +1,6 @@
 #include "layout/query/union_area.h"
 
-#include "layout/boolean/boolean.h"
+#include "layout/query/clip_ring.h"
 
 namespace diecast::query {
 
@@ -13,7 +13,7 @@ void UnionArea::reset(const Area& window) {
 
 bool UnionArea::add(std::span<const Xy> outline) {
   clipped_.assign(outline.begin(), outline.end());
-  boolean::clip_ring(clipped_, window_);
+  clip_ring(clipped_, window_);
   if (!Area::around(clipped_).has_inside()) return false;
   const auto polygon = static_cast<uint32_t>(windings_.size());
   windings_.push_back(0);

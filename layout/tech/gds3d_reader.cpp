@@ -8,7 +8,7 @@
 #include <map>
 
 #include "layout/error.h"
-#include "layout/markers/scanner.h"
+#include "layout/io/scanner.h"
 #include "layout/tech/stack_file.h"
 #include "layout/text.h"
 

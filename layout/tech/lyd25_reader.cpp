@@ -7,7 +7,7 @@
 #include <pugixml.hpp>
 
 #include "layout/error.h"
-#include "layout/markers/scanner.h"
+#include "layout/io/scanner.h"
 #include "layout/tech/ruby_values.h"
 #include "layout/tech/stack_file.h"
 #include "layout/text.h"

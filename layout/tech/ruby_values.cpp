@@ -7,7 +7,7 @@
 #include <cmath>
 
 #include "layout/error.h"
-#include "layout/markers/scanner.h"
+#include "layout/io/scanner.h"
 #include "layout/text.h"
 
 namespace diecast::ruby {

@@ -7,9 +7,9 @@
 #include <cstring>
 
 #include "layout/error.h"
+#include "layout/io/scanner.h"
 #include "layout/io/sniff.h"
-#include "layout/markers/scanner.h"
-#include "layout/markers/text_source.h"
+#include "layout/io/text_source.h"
 #include "layout/tech/lyt.h"
 #include "layout/text.h"
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "layout/markers/scanner.h"
+#include "layout/io/scanner.h"
 #include "layout/text.h"
 #include "renderer/style/color.h"
 #include "renderer/style/kit.h"

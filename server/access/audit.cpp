@@ -9,8 +9,8 @@
 #include "layout/text.h"
 #include "server/access/audit_log.h"
 #include "server/access/token.h"
-#include "server/calls/call_error.h"
-#include "server/cli/arguments.h"
+#include "server/base/arguments.h"
+#include "server/base/call_error.h"
 #include "server/storage/database.h"
 #include "server/storage/database_error.h"
 

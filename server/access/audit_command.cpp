@@ -9,8 +9,8 @@
 #include "server/access/access.h"
 #include "server/access/audit_log.h"
 #include "server/access/commands.h"
-#include "server/access/data_folder.h"
-#include "server/cli/arguments.h"
+#include "server/base/arguments.h"
+#include "server/storage/data_folder.h"
 
 namespace diecast {
 namespace {

@@ -8,7 +8,7 @@
 #include "layout/error.h"
 #include "layout/text.h"
 #include "server/access/link.h"
-#include "server/cli/arguments.h"
+#include "server/base/arguments.h"
 #include "server/storage/database.h"
 #include "server/storage/database_error.h"
 

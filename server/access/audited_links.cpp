@@ -6,7 +6,7 @@
 
 #include "server/access/audit.h"
 #include "server/access/link_words.h"
-#include "server/calls/call_error.h"
+#include "server/base/call_error.h"
 
 namespace diecast {
 

@@ -5,7 +5,7 @@
 #include "layout/error.h"
 #include "layout/text.h"
 #include "server/access/access.h"
-#include "server/cli/arguments.h"
+#include "server/base/arguments.h"
 
 namespace diecast {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "server/cli/arguments.h"
+#include "server/base/arguments.h"
 
 namespace diecast {
 

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "server/cli/fence.h"
+#include "server/base/fence.h"
 
 namespace diecast {
 

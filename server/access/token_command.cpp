@@ -7,10 +7,10 @@
 #include "server/access/api_tokens.h"
 #include "server/access/audit_log.h"
 #include "server/access/commands.h"
-#include "server/access/data_folder.h"
 #include "server/access/link_words.h"
-#include "server/cli/arguments.h"
-#include "server/signin/rules.h"
+#include "server/access/rules.h"
+#include "server/base/arguments.h"
+#include "server/storage/data_folder.h"
 
 namespace diecast {
 namespace {

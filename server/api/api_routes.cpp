@@ -7,7 +7,7 @@
 #include "server/access/holdings.h"
 #include "server/api/answers.h"
 #include "server/api/layouts.h"
-#include "server/cli/arguments.h"
+#include "server/base/arguments.h"
 #include "server/markers/marker_routes.h"
 #include "server/site/http_status.h"
 #include "server/site/site.h"

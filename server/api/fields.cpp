@@ -8,7 +8,7 @@
 #include <ranges>
 
 #include "layout/text.h"
-#include "server/cli/arguments.h"
+#include "server/base/arguments.h"
 #include "server/net/http.h"
 
 namespace diecast {

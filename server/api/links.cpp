@@ -11,7 +11,7 @@
 #include "server/access/link_words.h"
 #include "server/api/answers.h"
 #include "server/api/place.h"
-#include "server/cli/arguments.h"
+#include "server/base/arguments.h"
 #include "server/review/json_forms.h"
 #include "server/review/review_desk.h"
 #include "server/site/site.h"

@@ -8,7 +8,7 @@
 #include "server/access/audit.h"
 #include "server/api/answers.h"
 #include "server/api/place.h"
-#include "server/cli/arguments.h"
+#include "server/base/arguments.h"
 #include "server/markers/marker_answers.h"
 #include "server/markers/marker_desk.h"
 #include "server/markers/marker_wire.h"

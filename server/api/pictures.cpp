@@ -6,10 +6,10 @@
 #include "server/access/audit.h"
 #include "server/api/answers.h"
 #include "server/api/place.h"
-#include "server/cli/view_arguments.h"
+#include "server/chip/background.h"
+#include "server/chip/view_arguments.h"
 #include "server/review/finding_picture.h"
 #include "server/review/review_desk.h"
-#include "server/room/background.h"
 #include "server/site/site.h"
 #include "server/styles/snapshot.h"
 

@@ -6,7 +6,7 @@
 
 #include "layout/query/layout_index.h"
 #include "layout/text.h"
-#include "server/cli/view_arguments.h"
+#include "server/chip/view_arguments.h"
 #include "server/markers/marker_answers.h"
 #include "server/markers/marker_desk.h"
 

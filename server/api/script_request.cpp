@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "server/site/lobby.h"
+#include "server/lobby/lobby.h"
 #include "server/site/site.h"
 
 namespace diecast {

@@ -3,9 +3,9 @@
 #include <condition_variable>
 
 #include "protocol/diecast.pb.h"
+#include "server/lobby/lobby.h"
+#include "server/lobby/visit.h"
 #include "server/net/http.h"
-#include "server/site/lobby.h"
-#include "server/site/visit.h"
 #include "server/styles/subject.h"
 
 namespace diecast {

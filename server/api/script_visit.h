@@ -6,7 +6,7 @@
 #include <string>
 
 #include "server/access/applicant.h"
-#include "server/calls/routes.h"
+#include "server/room/routes.h"
 
 namespace diecast {
 

@@ -6,13 +6,13 @@
 #include <future>
 
 #include "layout/error.h"
+#include "server/base/arguments.h"
 #include "server/bench/actor.h"
 #include "server/bench/baseline.h"
 #include "server/bench/display.h"
 #include "server/bench/figures.h"
 #include "server/bench/local_server.h"
 #include "server/bench/relay.h"
-#include "server/cli/arguments.h"
 
 namespace diecast {
 namespace {

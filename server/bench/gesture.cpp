@@ -1,6 +1,6 @@
 #include "server/bench/gesture.h"
 
-#include "server/cli/dense_spot.h"
+#include "server/chip/dense_spot.h"
 #include "server/styles/stage.h"
 #include "server/styles/subject.h"
 

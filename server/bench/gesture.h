@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "server/cli/arguments.h"
+#include "server/base/arguments.h"
 #include "server/steering/camera.h"
 
 namespace diecast {

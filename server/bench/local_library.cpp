@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "server/site/features.h"
+#include "server/serving/site_features.h"
 
 namespace diecast {
 namespace {

@@ -4,7 +4,7 @@
 #include <system_error>
 
 #include "server/access/certificate.h"
-#include "server/site/features.h"
+#include "server/serving/site_features.h"
 
 namespace diecast {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "server/access/access.h"
 #include "server/bench/client.h"
-#include "server/site/lobby.h"
+#include "server/lobby/lobby.h"
 #include "server/site/site.h"
 
 namespace diecast {

@@ -5,8 +5,8 @@
 #include <string>
 
 #include "protocol/diecast.pb.h"
+#include "server/base/call_error.h"
 #include "server/bench/client.h"
-#include "server/calls/call_error.h"
 #include "server/steering/camera.h"
 
 namespace diecast {

@@ -7,10 +7,10 @@
 #include <nlohmann/json.hpp>
 
 #include "layout/error.h"
-#include "server/cli/arguments.h"
+#include "server/base/arguments.h"
+#include "server/chip/dense_spot.h"
+#include "server/chip/open_chip.h"
 #include "server/cli/benchmarking.h"
-#include "server/cli/dense_spot.h"
-#include "server/cli/open_chip.h"
 #include "server/cli/space_options.h"
 
 namespace diecast {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "renderer/style/sheet.h"
-#include "server/cli/arguments.h"
+#include "server/base/arguments.h"
 
 namespace diecast {
 

@@ -11,10 +11,10 @@
 #include <set>
 
 #include "layout/error.h"
+#include "server/base/terminal.h"
 #include "server/cli/generate_command.h"
 #include "server/cli/option_values.h"
 #include "server/cli/settings.h"
-#include "server/cli/terminal.h"
 
 namespace diecast {
 namespace {

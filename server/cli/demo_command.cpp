@@ -2,8 +2,8 @@
 
 #include "layout/demo/demo_chip.h"
 #include "layout/demo/gds_writer.h"
-#include "server/cli/arguments.h"
-#include "server/cli/command.h"
+#include "server/base/arguments.h"
+#include "server/base/command.h"
 
 namespace diecast {
 namespace {

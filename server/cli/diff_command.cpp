@@ -11,10 +11,10 @@
 
 #include "layout/markers/lyrdb_writer.h"
 #include "layout/text.h"
-#include "server/cli/arguments.h"
+#include "server/base/arguments.h"
+#include "server/base/terminal.h"
+#include "server/chip/open_chip.h"
 #include "server/cli/diff_printing.h"
-#include "server/cli/open_chip.h"
-#include "server/cli/terminal.h"
 
 namespace diecast {
 namespace {

@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "layout/text.h"
-#include "server/cli/arguments.h"
+#include "server/base/arguments.h"
 
 namespace diecast {
 namespace {

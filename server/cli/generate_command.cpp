@@ -7,7 +7,7 @@
 
 #include "layout/error.h"
 #include "layout/text.h"
-#include "server/cli/arguments.h"
+#include "server/base/arguments.h"
 #include "server/cli/completion.h"
 #include "server/cli/option_values.h"
 #include "server/cli/settings.h"

@@ -8,7 +8,7 @@
 
 #include "layout/error.h"
 #include "layout/text.h"
-#include "server/cli/arguments.h"
+#include "server/base/arguments.h"
 
 namespace diecast {
 namespace {

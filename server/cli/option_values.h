@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "server/cli/command.h"
+#include "server/base/command.h"
 
 namespace diecast {
 

@@ -8,8 +8,8 @@
 #include <system_error>
 
 #include "layout/error.h"
-#include "server/cli/png_writer.h"
-#include "server/cli/terminal.h"
+#include "server/base/terminal.h"
+#include "server/chip/png_writer.h"
 
 namespace diecast {
 namespace {

@@ -6,11 +6,11 @@
 
 #include "layout/error.h"
 #include "layout/text.h"
-#include "server/cli/arguments.h"
-#include "server/cli/open_chip.h"
+#include "server/base/arguments.h"
+#include "server/chip/open_chip.h"
+#include "server/chip/view_arguments.h"
 #include "server/cli/picture_files.h"
 #include "server/cli/space_options.h"
-#include "server/cli/view_arguments.h"
 
 namespace diecast {
 namespace {

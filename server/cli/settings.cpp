@@ -15,7 +15,7 @@
 #include "layout/error.h"
 #include "layout/io/side_files.h"
 #include "layout/text.h"
-#include "server/cli/arguments.h"
+#include "server/base/arguments.h"
 #include "server/cli/option_values.h"
 
 namespace diecast {

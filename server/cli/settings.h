@@ -3,7 +3,7 @@
 #include <map>
 #include <string_view>
 
-#include "server/cli/command.h"
+#include "server/base/command.h"
 
 namespace diecast {
 

@@ -4,8 +4,8 @@
 
 #include "renderer/space/solids.h"
 #include "renderer/space/space_view.h"
-#include "server/cli/arguments.h"
-#include "server/cli/open_chip.h"
+#include "server/base/arguments.h"
+#include "server/chip/open_chip.h"
 
 namespace diecast {
 

@@ -12,9 +12,9 @@
 #include "layout/query/search.h"
 #include "layout/text.h"
 #include "layout/trace/tracer.h"
-#include "server/cli/arguments.h"
-#include "server/cli/open_chip.h"
-#include "server/cli/terminal.h"
+#include "server/base/arguments.h"
+#include "server/base/terminal.h"
+#include "server/chip/open_chip.h"
 
 namespace diecast {
 namespace {

@@ -11,7 +11,7 @@
 #include "protocol/person.pb.h"
 #include "server/access/access.h"
 #include "server/cluster/reunion.h"
-#include "server/site/lobby.h"
+#include "server/lobby/lobby.h"
 #include "server/site/site.h"
 #include "server/storage/database_error.h"
 

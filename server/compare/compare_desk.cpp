@@ -4,7 +4,7 @@
 
 #include "layout/low_priority.h"
 #include "layout/text.h"
-#include "server/room/background.h"
+#include "server/chip/background.h"
 
 namespace diecast {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "layout/markers/place_markers.h"
 #include "layout/text.h"
-#include "server/calls/call_error.h"
+#include "server/base/call_error.h"
 #include "server/queries/wire_box.h"
 
 namespace diecast {

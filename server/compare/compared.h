@@ -2,7 +2,7 @@
 
 #include "layout/diff/diff.h"
 #include "protocol/compare.pb.h"
-#include "server/cli/open_chip.h"
+#include "server/chip/open_chip.h"
 #include "server/markers/marker_file.h"
 
 namespace diecast {

@@ -4,9 +4,9 @@
 
 #include "server/access/access.h"
 #include "server/access/audit.h"
+#include "server/chip/background.h"
 #include "server/compare/compare_desk.h"
 #include "server/compare/other_picture.h"
-#include "server/room/background.h"
 
 namespace diecast {
 

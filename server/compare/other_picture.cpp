@@ -4,7 +4,7 @@
 #include <unordered_set>
 
 #include "layout/find_layer.h"
-#include "server/calls/call_error.h"
+#include "server/base/call_error.h"
 #include "server/codec/images.h"
 #include "server/styles/subject.h"
 

@@ -2,8 +2,8 @@
 
 #include <filesystem>
 
-#include "server/cli/open_chip.h"
-#include "server/reload/file_version.h"
+#include "server/base/file_version.h"
+#include "server/chip/open_chip.h"
 
 namespace diecast {
 

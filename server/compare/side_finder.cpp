@@ -6,9 +6,9 @@
 #include "layout/text.h"
 #include "server/access/access.h"
 #include "server/access/token.h"
-#include "server/calls/call_error.h"
-#include "server/library/catalogue.h"
-#include "server/library/file_kinds.h"
+#include "server/base/call_error.h"
+#include "server/catalogue/catalogue.h"
+#include "server/catalogue/file_kinds.h"
 
 namespace diecast {
 namespace {

@@ -9,7 +9,7 @@
 #include "layout/text.h"
 #include "server/access/link.h"
 #include "server/access/token.h"
-#include "server/library/catalogue.h"
+#include "server/catalogue/catalogue.h"
 #include "server/sharing/scoped_chip.h"
 
 namespace diecast {

@@ -4,10 +4,10 @@
 #include <map>
 #include <mutex>
 
+#include "server/chip/residents.h"
+#include "server/chip/revision.h"
 #include "server/compare/side.h"
 #include "server/compare/side_rights.h"
-#include "server/room/residents.h"
-#include "server/room/revision.h"
 
 namespace diecast {
 

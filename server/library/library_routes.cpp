@@ -4,7 +4,7 @@
 #include "server/library/thumbnails.h"
 #include "server/library/upload_folder.h"
 #include "server/library/upload_routes.h"
-#include "server/site/lobby.h"
+#include "server/lobby/lobby.h"
 #include "server/site/site.h"
 
 namespace diecast {

@@ -10,15 +10,15 @@
 #include "server/access/access.h"
 #include "server/access/holdings.h"
 #include "server/access/token.h"
+#include "server/catalogue/file_kinds.h"
 #include "server/cluster/occupancy.h"
-#include "server/library/file_kinds.h"
 #include "server/library/thumbnails.h"
 #include "server/library/upload_checks.h"
 #include "server/library/upload_folder.h"
 #include "server/library/upload_routes.h"
+#include "server/lobby/lobby.h"
 #include "server/net/gzip.h"
 #include "server/sharing/scoped_chip.h"
-#include "server/site/lobby.h"
 #include "server/site/site.h"
 
 namespace diecast {

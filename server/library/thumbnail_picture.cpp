@@ -7,7 +7,7 @@
 
 #include "layout/error.h"
 #include "layout/text.h"
-#include "server/reload/reloader.h"
+#include "server/lobby/reloader.h"
 
 namespace diecast {
 namespace {

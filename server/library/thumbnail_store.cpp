@@ -5,7 +5,7 @@
 
 #include <chrono>
 
-#include "server/review/base64.h"
+#include "server/base/base64.h"
 #include "server/storage/database.h"
 
 namespace diecast {

@@ -11,7 +11,7 @@
 #include "server/access/access.h"
 #include "server/access/token.h"
 #include "server/library/thumbnail_picture.h"
-#include "server/reload/reloader.h"
+#include "server/lobby/reloader.h"
 #include "server/site/site.h"
 #include "server/storage/database_error.h"
 

@@ -16,7 +16,7 @@
 #include "layout/tech/technology_file.h"
 #include "layout/text.h"
 #include "renderer/style/lyp.h"
-#include "server/library/file_kinds.h"
+#include "server/catalogue/file_kinds.h"
 #include "server/net/http.h"
 
 namespace diecast {

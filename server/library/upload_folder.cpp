@@ -10,7 +10,7 @@
 
 #include "layout/text.h"
 #include "server/access/token.h"
-#include "server/library/file_kinds.h"
+#include "server/catalogue/file_kinds.h"
 #include "server/net/http.h"
 
 namespace diecast {

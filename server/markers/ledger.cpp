@@ -6,8 +6,8 @@
 #include <bit>
 #include <chrono>
 
-#include "server/calls/call_error.h"
-#include "server/review/base64.h"
+#include "server/base/base64.h"
+#include "server/base/call_error.h"
 
 namespace diecast {
 namespace {

@@ -8,7 +8,7 @@
 #include "layout/markers/read_markers.h"
 #include "layout/text.h"
 #include "server/access/access.h"
-#include "server/calls/call_error.h"
+#include "server/base/call_error.h"
 #include "server/room/room.h"
 #include "server/storage/database_error.h"
 

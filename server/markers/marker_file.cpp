@@ -9,10 +9,10 @@
 #include "layout/io/sniff.h"
 #include "layout/markers/read_markers.h"
 #include "layout/text.h"
-#include "server/calls/call_error.h"
+#include "server/base/base64.h"
+#include "server/base/call_error.h"
 #include "server/markers/ledger.h"
 #include "server/net/gzip.h"
-#include "server/review/base64.h"
 #include "server/storage/saving.h"
 
 namespace diecast {

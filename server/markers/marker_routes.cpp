@@ -2,17 +2,17 @@
 
 #include <fmt/chrono.h>
 
+#include "layout/io/scanner.h"
 #include "layout/markers/lyrdb_writer.h"
 #include "layout/markers/marker_text.h"
-#include "layout/markers/scanner.h"
 #include "layout/text.h"
 #include "server/access/access.h"
 #include "server/access/audit.h"
 #include "server/markers/marker_answers.h"
 #include "server/markers/marker_feeds.h"
 #include "server/markers/marker_wire.h"
+#include "server/room/exports.h"
 #include "server/room/room.h"
-#include "server/sharing/exports.h"
 
 namespace diecast {
 namespace {

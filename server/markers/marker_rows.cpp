@@ -2,7 +2,7 @@
 
 #include "layout/markers/marker_text.h"
 #include "layout/text.h"
-#include "server/calls/call_error.h"
+#include "server/base/call_error.h"
 #include "server/markers/marker_answers.h"
 #include "server/markers/marker_wire.h"
 

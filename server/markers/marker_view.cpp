@@ -1,7 +1,7 @@
 #include <cmath>
 
 #include "layout/markers/marker_survey.h"
-#include "server/calls/call_error.h"
+#include "server/base/call_error.h"
 #include "server/markers/marker_answers.h"
 #include "server/markers/marker_wire.h"
 #include "server/queries/wire_box.h"

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "server/calls/call_error.h"
+#include "server/base/call_error.h"
 #include "server/queries/wire_box.h"
 
 namespace diecast {

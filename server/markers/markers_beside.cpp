@@ -10,7 +10,7 @@
 #include "layout/error.h"
 #include "layout/markers/read_markers.h"
 #include "layout/text.h"
-#include "server/library/file_kinds.h"
+#include "server/catalogue/file_kinds.h"
 
 namespace diecast {
 namespace {

@@ -4,9 +4,9 @@
 #include <set>
 #include <string>
 
-#include "server/cli/fence.h"
+#include "server/base/fence.h"
+#include "server/base/file_version.h"
 #include "server/markers/marker_file.h"
-#include "server/reload/file_version.h"
 
 namespace diecast {
 

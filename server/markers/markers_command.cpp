@@ -5,7 +5,7 @@
 #include "layout/markers/marker_text.h"
 #include "layout/markers/read_markers.h"
 #include "layout/text.h"
-#include "server/cli/command.h"
+#include "server/base/command.h"
 
 namespace diecast {
 namespace {

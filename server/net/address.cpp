@@ -13,7 +13,7 @@
 #include <sstream>
 
 #include "layout/error.h"
-#include "server/cli/arguments.h"
+#include "server/base/arguments.h"
 
 namespace diecast {
 namespace {

@@ -17,7 +17,7 @@
 #include <thread>
 
 #include "layout/error.h"
-#include "server/cli/arguments.h"
+#include "server/base/arguments.h"
 #include "server/net/beast_headers.h"
 #include "server/net/socket.h"
 

@@ -1,6 +1,6 @@
 #include "server/nets/held_nets.h"
 
-#include "server/calls/call_error.h"
+#include "server/base/call_error.h"
 
 namespace diecast {
 namespace {

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "layout/text.h"
-#include "server/calls/call_error.h"
+#include "server/base/call_error.h"
 #include "server/presence/following.h"
 #include "server/presence/news.h"
 #include "server/presence/visibility.h"

@@ -2,7 +2,7 @@
 
 #include "layout/error.h"
 #include "layout/text.h"
-#include "server/calls/routes.h"
+#include "server/room/routes.h"
 
 namespace diecast {
 

@@ -4,7 +4,7 @@
 #include "layout/query/screen_grid.h"
 #include "layout/query/walk.h"
 #include "protocol/query.pb.h"
-#include "server/calls/routes.h"
+#include "server/room/routes.h"
 
 /// Between the protocol's messages and the queries' own types. What reads a request throws `CallError`.
 namespace diecast::query {

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "layout/diff/fingerprint.h"
-#include "server/cli/open_chip.h"
+#include "server/chip/open_chip.h"
 #include "server/review/record.h"
 #include "server/review/stored_hash.h"
 

@@ -8,7 +8,7 @@
 #include <cmath>
 
 #include "layout/text.h"
-#include "server/calls/call_error.h"
+#include "server/base/call_error.h"
 #include "server/review/limits.h"
 
 namespace diecast {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <ctime>
 
-#include "server/calls/call_error.h"
+#include "server/base/call_error.h"
 #include "server/review/limits.h"
 #include "server/review/thread.h"
 

@@ -8,7 +8,7 @@
 #include <ranges>
 
 #include "layout/find_layer.h"
-#include "server/review/base64.h"
+#include "server/base/base64.h"
 #include "server/review/markup.h"
 #include "server/styles/snapshot.h"
 

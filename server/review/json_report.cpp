@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "server/cli/arguments.h"
+#include "server/base/arguments.h"
 #include "server/review/json_forms.h"
 #include "server/review/reports.h"
 #include "server/review/thread.h"

@@ -6,7 +6,7 @@
 #include <ctime>
 
 #include "layout/error.h"
-#include "server/review/base64.h"
+#include "server/base/base64.h"
 #include "server/storage/batch_insert.h"
 
 namespace diecast {

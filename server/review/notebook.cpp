@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <ctime>
 
-#include "server/calls/call_error.h"
+#include "server/base/call_error.h"
 #include "server/review/area_print.h"
 #include "server/review/change_checks.h"
 #include "server/review/changes.h"

@@ -6,8 +6,8 @@
 #include <cmath>
 
 #include "layout/text.h"
-#include "server/cli/arguments.h"
-#include "server/cli/open_chip.h"
+#include "server/base/arguments.h"
+#include "server/chip/open_chip.h"
 #include "server/review/notebook.h"
 #include "server/review/thread.h"
 

@@ -1,13 +1,13 @@
 #include <fmt/core.h>
 
 #include "layout/error.h"
-#include "server/access/data_folder.h"
-#include "server/cli/arguments.h"
-#include "server/cli/open_chip.h"
-#include "server/reload/file_version.h"
+#include "server/base/arguments.h"
+#include "server/base/file_version.h"
+#include "server/chip/open_chip.h"
 #include "server/review/area_print.h"
 #include "server/review/reports.h"
 #include "server/review/thread.h"
+#include "server/storage/data_folder.h"
 
 namespace diecast {
 namespace {

@@ -10,7 +10,7 @@
 #include "server/review/limits.h"
 #include "server/review/reports.h"
 #include "server/review/review_desk.h"
-#include "server/sharing/exports.h"
+#include "server/room/exports.h"
 #include "server/storage/saving.h"
 
 namespace diecast {

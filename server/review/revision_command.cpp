@@ -3,9 +3,9 @@
 #include "layout/error.h"
 #include "layout/text.h"
 #include "server/access/access.h"
-#include "server/access/data_folder.h"
 #include "server/review/carry_over.h"
 #include "server/review/note_tables.h"
+#include "server/storage/data_folder.h"
 
 namespace diecast {
 namespace {

@@ -4,7 +4,7 @@
 #include <functional>
 #include <vector>
 
-#include "server/calls/routes.h"
+#include "server/room/routes.h"
 
 namespace diecast {
 

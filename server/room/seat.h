@@ -4,10 +4,10 @@
 #include <mutex>
 
 #include "server/access/grant.h"
-#include "server/calls/file_tray.h"
+#include "server/chip/revision.h"
 #include "server/net/peer.h"
-#include "server/presence/nameplate.h"
-#include "server/room/revision.h"
+#include "server/room/file_tray.h"
+#include "server/room/nameplate.h"
 #include "server/steering/highlights.h"
 #include "server/stream/screen.h"
 

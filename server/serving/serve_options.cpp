@@ -6,8 +6,8 @@
 
 #include "layout/error.h"
 #include "layout/text.h"
-#include "server/access/data_folder.h"
-#include "server/cli/terminal.h"
+#include "server/base/terminal.h"
+#include "server/storage/data_folder.h"
 
 namespace diecast {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "server/cli/open_chip.h"
+#include "server/chip/open_chip.h"
 #include "server/signin/sign_in.h"
 
 namespace diecast {

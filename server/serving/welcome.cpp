@@ -8,8 +8,8 @@
 
 #include "layout/error.h"
 #include "server/access/access.h"
+#include "server/base/qr_code.h"
 #include "server/compare/side_rights.h"
-#include "server/qr_code.h"
 #include "server/serving/serve_options.h"
 #include "server/site/site.h"
 #include "server/storage/database_error.h"

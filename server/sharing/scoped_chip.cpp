@@ -4,7 +4,7 @@
 
 #include "layout/error.h"
 #include "layout/text.h"
-#include "server/room/residents.h"
+#include "server/chip/residents.h"
 
 namespace diecast {
 namespace {

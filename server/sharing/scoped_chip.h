@@ -1,7 +1,7 @@
 #pragma once
 
 #include "server/access/grant.h"
-#include "server/cli/open_chip.h"
+#include "server/chip/open_chip.h"
 
 namespace diecast {
 

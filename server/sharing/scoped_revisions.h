@@ -5,8 +5,8 @@
 #include <thread>
 
 #include "server/access/grant.h"
-#include "server/room/residents.h"
-#include "server/room/revision.h"
+#include "server/chip/residents.h"
+#include "server/chip/revision.h"
 
 namespace diecast {
 

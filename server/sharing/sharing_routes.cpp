@@ -8,7 +8,7 @@
 #include "server/access/access.h"
 #include "server/access/audited_links.h"
 #include "server/access/holdings.h"
-#include "server/qr_code.h"
+#include "server/base/qr_code.h"
 #include "server/room/room.h"
 #include "server/sharing/late_revocations.h"
 #include "server/storage/database_error.h"

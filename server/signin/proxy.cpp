@@ -10,9 +10,9 @@
 #include "layout/error.h"
 #include "layout/text.h"
 #include "server/access/api_tokens.h"
-#include "server/cli/arguments.h"
+#include "server/base/arguments.h"
+#include "server/base/base64.h"
 #include "server/net/address.h"
-#include "server/review/base64.h"
 
 namespace diecast {
 namespace {

@@ -4,9 +4,9 @@
 #include <memory>
 
 #include "server/access/applicant.h"
+#include "server/access/rules.h"
 #include "server/access/secret_file.h"
 #include "server/net/http.h"
-#include "server/signin/rules.h"
 #include "server/signin/sign_in.h"
 
 namespace diecast {

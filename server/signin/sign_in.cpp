@@ -3,8 +3,8 @@
 #include <nlohmann/json.hpp>
 
 #include "layout/text.h"
+#include "server/lobby/lobby.h"
 #include "server/signin/proxy.h"
-#include "server/site/lobby.h"
 #include "server/site/site.h"
 
 namespace diecast {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "server/cli/command.h"
+#include "server/base/command.h"
 
 namespace diecast {
 

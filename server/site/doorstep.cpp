@@ -3,7 +3,7 @@
 #include "protocol/diecast.pb.h"
 #include "server/access/access.h"
 #include "server/access/holdings.h"
-#include "server/site/lobby.h"
+#include "server/lobby/lobby.h"
 #include "server/site/site.h"
 #include "server/storage/database_error.h"
 

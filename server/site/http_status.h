@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "server/calls/call_error.h"
+#include "server/base/call_error.h"
 
 namespace diecast {
 

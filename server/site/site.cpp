@@ -6,7 +6,7 @@
 
 #include "layout/text.h"
 #include "server/access/token.h"
-#include "server/cli/arguments.h"
+#include "server/base/arguments.h"
 #include "server/net/gzip.h"
 #include "server/site/doorstep.h"
 #include "server/site/http_status.h"

@@ -5,10 +5,10 @@
 #include <string>
 
 #include "server/access/applicant.h"
-#include "server/library/catalogue.h"
-#include "server/library/rooms.h"
+#include "server/catalogue/catalogue.h"
 #include "server/net/address.h"
 #include "server/net/transport.h"
+#include "server/site/rooms.h"
 #include "web-client/assets.h"
 
 namespace diecast {

@@ -5,8 +5,8 @@
 
 #include "layout/error.h"
 #include "layout/text.h"
-#include "server/access/data_folder.h"
 #include "server/storage/backup.h"
+#include "server/storage/data_folder.h"
 #include "server/storage/moving.h"
 #include "server/storage/sqlite.h"
 

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "server/calls/call_error.h"
+#include "server/base/call_error.h"
 #include "server/storage/database_error.h"
 
 namespace diecast {

@@ -5,8 +5,8 @@
 #include <mutex>
 #include <optional>
 
+#include "server/chip/revision.h"
 #include "server/net/peer.h"
-#include "server/room/revision.h"
 #include "server/steering/inbox.h"
 #include "server/steering/link_model.h"
 #include "server/stream/shared_stills.h"

@@ -6,8 +6,8 @@
 #include <future>
 #include <vector>
 
-#include "server/cli/open_chip.h"
-#include "server/codec/h264_encoder.h"
+#include "server/chip/open_chip.h"
+#include "server/codec/encoders.h"
 #include "server/steering/inbox.h"
 #include "server/stream/turnstile.h"
 
@@ -28,12 +28,12 @@ size_t usable_cores();
 /// What all streams of a room share. It must outlive them.
 class Studio {
 public:
-  Studio(std::vector<EncoderRow> encoders, double patience_s) : encoders(std::move(encoders)), patience_s(patience_s) {}
+  Studio(Encoders encoders, double patience_s) : encoders(std::move(encoders)), patience_s(patience_s) {}
 
   /// Runs `job` on a thread of its own, which the studio's destructor waits for. Thread-safe.
   void spawn(std::function<void()> job);
 
-  const std::vector<EncoderRow> encoders;     ///< Best first. After the last comes JPEG.
+  const Encoders encoders;                    ///< After the last comes JPEG.
   const double patience_s;                    ///< A viewer who leaves a picture unacknowledged this long is closed.
   static inline std::atomic<int> videos = 0;  ///< How many share the processor, in all rooms.
   Turnstile followers_stills;

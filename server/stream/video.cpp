@@ -46,7 +46,8 @@ std::optional<FramePlan> Video::plan(FramePlanner& planner, double at_s, const W
 }
 
 const EncoderRow* Video::row_for(const Wishes& wishes) const {
-  return wishes.h264 && failed_rows_ < studio_.encoders.size() ? &studio_.encoders[failed_rows_] : nullptr;
+  const std::vector<EncoderRow>& rows = studio_.encoders.rows();
+  return wishes.h264 && failed_rows_ < rows.size() ? &rows[failed_rows_] : nullptr;
 }
 
 int Video::fair_threads() const {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "server/cli/open_chip.h"
+#include "server/chip/open_chip.h"
 
 // A style sheet's rows, to and from the protocol.
 

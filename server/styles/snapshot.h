@@ -4,7 +4,7 @@
 #include <functional>
 #include <string>
 
-#include "server/cli/open_chip.h"
+#include "server/chip/open_chip.h"
 #include "server/steering/show.h"
 #include "server/styles/outlines.h"
 

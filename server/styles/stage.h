@@ -3,7 +3,7 @@
 #include <span>
 
 #include "renderer/space/solids.h"
-#include "server/cli/open_chip.h"
+#include "server/chip/open_chip.h"
 #include "server/steering/camera.h"
 #include "server/steering/show.h"
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "server/cli/open_chip.h"
+#include "server/chip/open_chip.h"
 #include "server/steering/show.h"
 
 namespace diecast {

@@ -3,7 +3,7 @@
 #include <soci/soci.h>
 
 #include "protocol/technology.pb.h"
-#include "server/review/base64.h"
+#include "server/base/base64.h"
 #include "server/steering/technology_wire.h"
 #include "server/storage/saving.h"
 

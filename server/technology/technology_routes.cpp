@@ -13,7 +13,6 @@
 #include "server/access/access.h"
 #include "server/queries/refusing.h"
 #include "server/room/room.h"
-#include "server/sharing/exports.h"
 #include "server/steering/technology_wire.h"
 #include "server/storage/database_error.h"
 #include "server/technology/saved_technology.h"

@@ -1,11 +1,11 @@
-#include "server/library/catalogue.h"
+#include "server/catalogue/catalogue.h"
 
 #include <soci/soci.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "layout/error.h"
-#include "server/library/folder_scan.h"
+#include "server/catalogue/folder_scan.h"
 #include "tests/server/shelf.h"
 
 namespace diecast {

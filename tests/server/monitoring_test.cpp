@@ -1,7 +1,7 @@
 #include <regex>
 
-#include "server/cli/terminal.h"
-#include "server/metrics/metrics_routes.h"
+#include "server/api/metrics_routes.h"
+#include "server/base/terminal.h"
 #include "tests/server/program.h"
 #include "tests/server/script.h"
 #include "tests/support/test_postgres.h"

@@ -3,7 +3,7 @@
 #include "layout/demo/gds_writer.h"
 #include "protocol/reload.pb.h"
 #include "server/access/token.h"
-#include "server/reload/reloader.h"
+#include "server/lobby/reloader.h"
 #include "tests/server/guests.h"
 #include "tests/support/files.h"
 #include "tests/support/layout_builder.h"
@@ -35,7 +35,7 @@ struct Reload : testing::Test {
         LocalServer::Options{.lobby = {.residents = std::make_shared<Residents>(Residents::Options{limits})}});
     reloader.emplace(server->lobby, Reloader::Options{.chip = {.file = file, .device = "cpu"},
                                                       .period = std::chrono::milliseconds(20)});
-    reloader->open({}, [] { return std::vector{x264_row()}; });
+    reloader->open({}, {x264_row()});
     owner.emplace(*server, server->credential);
     first_sha256 = shown()->sha256.get();
   }

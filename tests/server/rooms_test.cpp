@@ -4,7 +4,7 @@
 #include "layout/demo/gds_writer.h"
 #include "protocol/reload.pb.h"
 #include "server/bench/local_library.h"
-#include "server/library/layout_ids.h"
+#include "server/catalogue/layout_ids.h"
 #include "tests/server/guests.h"
 #include "tests/support/files.h"
 

@@ -2,8 +2,8 @@
 #include "protocol/compare.pb.h"
 #include "protocol/presence.pb.h"
 #include "server/access/api_tokens.h"
-#include "server/review/base64.h"
-#include "server/signin/rules.h"
+#include "server/access/rules.h"
+#include "server/base/base64.h"
 #include "tests/server/team.h"
 
 namespace diecast {

@@ -4,7 +4,7 @@
 #include "layout/tech/lyt.h"
 #include "renderer/style/kit.h"
 #include "renderer/style/kit_technology.h"
-#include "server/cli/open_chip.h"
+#include "server/chip/open_chip.h"
 #include "tests/support/files.h"
 #include "tests/support/layout_builder.h"
 #include "tests/tech/stacks.h"
