@@ -6,10 +6,10 @@
 #include <thread>
 
 #include "bench/service/commands.h"
-#include "bench/service/growth.h"
 #include "bench/service/soak_site.h"
 #include "layout/error.h"
 #include "server/bench/room_view.h"
+#include "tests/cluster/growth.h"
 #include "tests/server/reviewer.h"
 
 namespace diecast {

@@ -1,4 +1,4 @@
-#include "bench/service/growth.h"
+#include "tests/cluster/growth.h"
 
 #include <gtest/gtest.h>
 

@@ -2,8 +2,8 @@ import { render } from "preact";
 import "./ui/styles/all";
 import { FEATURES } from "./features";
 import { resumeAfterSignIn, takeCode } from "./net/location";
-import { App } from "./ui/app";
-import { addFrame } from "./ui/frame";
+import { App } from "./shell/app";
+import { addFrame } from "./shell/frame";
 import { Viewer } from "./viewer";
 import { Workbench } from "./workbench";
 

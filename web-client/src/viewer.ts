@@ -1,7 +1,7 @@
 import { batch, computed, effect, signal, untracked } from "@preact/signals";
 import type { LayoutInfo, Loading } from "./generated/diecast_pb";
 import type { Technology } from "./generated/technology_pb";
-import { LayerTree } from "./layers/layer_tree";
+import { LayerTree } from "./model/layer_tree";
 import { CallFailed, Calls } from "./net/calls";
 import { Connection, type Conversation } from "./net/connection";
 import type { Socket } from "./net/socket";
@@ -10,7 +10,7 @@ import { DecoderChoice } from "./stream/decoder_choice";
 import { Statistics } from "./stream/statistics";
 import { Stream } from "./stream/stream";
 import { centreOf, sameCamera, toLayout, type Camera } from "./view/camera";
-import { Viewport } from "./view/viewport";
+import { Viewport } from "./picture/viewport";
 import {
   findSubject,
   notFound,
@@ -19,8 +19,8 @@ import {
   wholeLayout,
   type FoundSubject,
   type Subject,
-} from "./views/subject";
-import type { Notice } from "./workbench";
+} from "./model/subject";
+import type { Notice } from "./notice";
 
 /** The layout on screen. It stays there, and can be moved, while the server is away. */
 export interface OpenLayout {

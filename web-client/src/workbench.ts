@@ -3,7 +3,8 @@ import type { LucideIcon } from "lucide-preact";
 import type { FunctionComponent } from "preact";
 import type { LayerId, View } from "./generated/view_pb";
 import { CallFailed } from "./net/calls";
-import { messageOf } from "./ui/format";
+import { messageOf } from "./format";
+import type { Notice } from "./notice";
 import type { Camera, Point, Size, Spot } from "./view/camera";
 import type { Heights } from "./view/heights";
 import type { Viewer } from "./viewer";
@@ -133,12 +134,6 @@ export interface Mirrored {
   readonly own: ReadonlySignal<Uint8Array>;
   /** Takes the leader's, which is not to be trusted, or nothing when following ends. */
   readonly mirror: (state: Uint8Array | undefined) => void;
-}
-
-export interface Notice {
-  readonly text: string;
-  readonly tone?: "plain" | "warning";
-  readonly action?: Pick<Command, "label" | "run">;
 }
 
 export interface OpenDialog {

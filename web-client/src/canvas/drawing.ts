@@ -4,7 +4,7 @@ import { cornersOf, raised, screenRect, toScreen, type Box, type Point, type Spo
 import { LEAST_REMOTENESS, plus3, remoteness, type Span } from "../view/eye";
 import type { Heights } from "../view/heights";
 import type { Painting } from "../workbench";
-import { clipPolygon, clipSegment, clipToSide } from "./clipping";
+import { clipPolygon, clipSegment, clipToSide } from "../view/clipping";
 
 /** Colours for drawing over the layout. Each stands out against `halo`. */
 export const INKS = {

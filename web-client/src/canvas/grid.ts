@@ -1,5 +1,5 @@
 import { remembered } from "../storage";
-import { roundLength } from "../ui/format";
+import { roundLength } from "../format";
 import { toScreen, visibleBox } from "../view/camera";
 import type { Overlay } from "../workbench";
 import { INKS } from "./drawing";

@@ -15,10 +15,10 @@ import {
   type Size,
 } from "../view/camera";
 import { axesOf, type Eye } from "../view/eye";
-import type { Viewport } from "../view/viewport";
+import type { Viewport } from "../picture/viewport";
 import type { Painting, Workbench } from "../workbench";
 import { boxPath, fillTinted, INKS, polygonPath, strokeWithHalo } from "./drawing";
-import { plus } from "./geometry";
+import { plus } from "../view/geometry";
 import { minimapViews } from "./minimap_views";
 import { blankContext, canvasOf, keepPainted } from "./surface";
 

@@ -1,8 +1,8 @@
 import { effect } from "@preact/signals";
 import { inCssPx } from "../view/camera";
-import type { Viewport } from "../view/viewport";
+import type { Viewport } from "../picture/viewport";
 import type { Overlay, Painting, Workbench } from "../workbench";
-import { dbuUmOf } from "./subject";
+import { dbuUmOf } from "../on_show";
 
 /** Calls `paint` in the viewport's next refresh, and in the one after any signal that it read has changed. */
 export function keepPainted(viewport: Viewport, paint: () => void): void {

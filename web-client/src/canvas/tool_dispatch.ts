@@ -1,7 +1,7 @@
 import { bindGestures } from "../gestures/bind_gestures";
 import { PointerDispatch, type PointerTarget } from "../gestures/pointer_dispatch";
-import { Orbiter } from "../space/orbiter";
-import { probeOf } from "../space/probe";
+import { Orbiter } from "./orbiter";
+import { probeOf } from "./probe";
 import { scaleAt, toLayout } from "../view/camera";
 import { FIT_MS } from "../view/camera_rig";
 import type { Pointing, Tool, Workbench } from "../workbench";

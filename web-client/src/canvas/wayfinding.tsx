@@ -1,13 +1,13 @@
 import { computed } from "@preact/signals";
 import { FlipHorizontal2, Grid3x3, Map, X, ZoomIn } from "lucide-preact";
 import type { Action } from "../ui/kit";
-import { Items } from "../ui/stage";
+import { Items } from "../ui/items";
 import { isMirrored } from "../view/camera";
 import type { Command, Workbench } from "../workbench";
 import { dragBox } from "./box_drag";
 import { gridOverlay, gridPitch, showsGrid } from "./grid";
 import { createMinimap, showsMinimap } from "./minimap";
-import { dbuUmOf } from "./subject";
+import { dbuUmOf } from "../on_show";
 import { switchCommand } from "./switch_command";
 
 /** Says that something is on, and turns it off. */

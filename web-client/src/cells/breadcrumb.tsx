@@ -3,9 +3,9 @@ import { ChevronDown, ChevronRight, CornerLeftUp } from "lucide-preact";
 import { Fragment } from "preact";
 import type { LayoutInfo } from "../generated/diecast_pb";
 import { Button, counted, MenuButton, Name, shortened } from "../ui/kit";
-import { defaultTop } from "../views/subject";
+import { defaultTop } from "../model/subject";
 import type { Command, Workbench } from "../workbench";
-import { showAsTop, trail } from "./cells";
+import { showAsTop, trail } from "../views/cells";
 
 /** A longer trail folds its outer cells into a menu. */
 const MAX_CRUMBS = 2;

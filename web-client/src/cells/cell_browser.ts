@@ -3,7 +3,7 @@ import { Hierarchy, type CellDescription } from "../generated/query_pb";
 import { Latest } from "../ui/kit";
 import type { Workbench } from "../workbench";
 import { CellTree, type TreePath } from "./cell_tree";
-import { toReveal } from "./cells";
+import { toReveal } from "../views/cells";
 import { pointOut, spotlight } from "./spotlight";
 
 /** The state of the Cells panel, which outlasts its being closed. Nothing is asked until it is first opened. */

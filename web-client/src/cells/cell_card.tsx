@@ -1,10 +1,10 @@
 import { ArrowUpToLine, Info } from "lucide-preact";
-import { dbuUmOf } from "../canvas/subject";
+import { dbuUmOf } from "../on_show";
 import type { CellDescription } from "../generated/query_pb";
 import { Button, counted, Facts, formatCoordinate, ListRow, PopoverButton, Section, shortened } from "../ui/kit";
 import type { Workbench } from "../workbench";
 import { hideAction } from "./cell_rows";
-import { revealCell, showAsTop } from "./cells";
+import { revealCell, showAsTop } from "../views/cells";
 
 interface Props {
   readonly bench: Workbench;

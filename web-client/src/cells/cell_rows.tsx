@@ -1,7 +1,7 @@
 import { Eye, EyeOff, SearchX } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { SearchKind } from "../generated/query_pb";
-import { searchFor } from "../search/results";
+import { searchFor } from "./results";
 import {
   Button,
   counted,
@@ -15,11 +15,11 @@ import {
   VirtualList,
   type Action,
 } from "../ui/kit";
-import { isHidden } from "../views/subject";
+import { isHidden } from "../model/subject";
 import type { Workbench } from "../workbench";
 import type { CellBrowser } from "./cell_browser";
 import type { Cell, CellTree } from "./cell_tree";
-import { setCellHidden, showAsTop } from "./cells";
+import { setCellHidden, showAsTop } from "../views/cells";
 import { globFor, HiddenCells, setGlobHidden } from "./hiding";
 
 export interface BrowserProps {

@@ -12,7 +12,7 @@ import {
   VirtualList,
 } from "../ui/kit";
 import type { Command, Workbench } from "../workbench";
-import { setCellHidden } from "./cells";
+import { setCellHidden } from "../views/cells";
 
 const MAX_LISTED_ROWS = 7;
 

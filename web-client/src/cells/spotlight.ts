@@ -1,6 +1,6 @@
 import { effect, signal } from "@preact/signals";
 import { boxPath, drawDepth, fillTinted, INKS, linePath, polygonPath, strokeWithHalo } from "../canvas/drawing";
-import { pairs } from "../canvas/geometry";
+import { pairs } from "../view/geometry";
 import { drawTag } from "../canvas/tags";
 import { Hierarchy, type CellBoxes, type Occurrence } from "../generated/query_pb";
 import { Latest, shortened } from "../ui/kit";

@@ -11,7 +11,7 @@ import {
 } from "../generated/compare_pb";
 import { Comparison_Mode as Mode, ComparisonSchema, type Comparison } from "../generated/view_pb";
 import { Latest } from "../ui/kit";
-import { defaultTop } from "../views/subject";
+import { defaultTop } from "../model/subject";
 import type { ViewPart, Workbench } from "../workbench";
 
 export const PANEL_ID = "compare";

@@ -3,7 +3,7 @@
 import { signal, useSignal } from "@preact/signals";
 import { EyeOff, GitCompareArrows } from "lucide-preact";
 import type { ComponentChildren } from "preact";
-import { dbuUmOf } from "../canvas/subject";
+import { dbuUmOf } from "../on_show";
 import { pointOut, stepSpotlight } from "../cells/spotlight";
 import {
   CellDifference_Kind as CellKind,
@@ -13,7 +13,7 @@ import {
   type LayerDifference,
 } from "../generated/compare_pb";
 import { Hierarchy } from "../generated/query_pb";
-import { layerNumber } from "../layers/entries";
+import { layerNumber } from "../model/entries";
 import { counted, EmptyState, IconButton, ListRow, Name, PanelBar, Segmented, shortened, VirtualList } from "../ui/kit";
 import { boxToDbu } from "../view/units";
 import { cameraCommands } from "../views/camera_commands";

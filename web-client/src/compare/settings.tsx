@@ -1,9 +1,9 @@
 import { create } from "@bufbuild/protobuf";
 import { useSignal } from "@preact/signals";
-import { dbuUmOf } from "../canvas/subject";
+import { dbuUmOf } from "../on_show";
 import { ComparisonSchema, type Comparison } from "../generated/view_pb";
-import { layerNumber } from "../layers/entries";
-import { messageOf } from "../ui/format";
+import { layerNumber } from "../model/entries";
+import { messageOf } from "../format";
 import { Button, Labelled, Select, shortened, TextField, type Choice } from "../ui/kit";
 import { boxToUm } from "../view/units";
 import type { Comparing } from "./comparing";

@@ -3,7 +3,7 @@ import { INKS, strokeWithHalo } from "../canvas/drawing";
 import { labelsWithheld } from "../canvas/labels/add_labels";
 import { drawTag } from "../canvas/tags";
 import { Comparison_Mode as Mode } from "../generated/view_pb";
-import { hexOf } from "../layers/theme";
+import { hexOf } from "../model/theme";
 import type { Mirrored, Overlay, Painting } from "../workbench";
 import type { Comparing } from "./comparing";
 import { OtherPictures } from "./other_pictures";

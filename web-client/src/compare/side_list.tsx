@@ -5,7 +5,7 @@ import { Comparing as Service, OtherSide_Kind as Kind, type OtherSide } from "..
 import { Role } from "../generated/diecast_pb";
 import { ComparisonSchema } from "../generated/view_pb";
 import { fullTime } from "../review/wording";
-import { formatBytes } from "../ui/format";
+import { formatBytes } from "../format";
 import { counted, EmptyState, ListRow, PanelBar, SearchField, useLatest, VirtualList } from "../ui/kit";
 import type { Comparing } from "./comparing";
 import { openSettings } from "./settings";

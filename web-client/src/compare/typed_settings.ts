@@ -1,7 +1,7 @@
 // The settings of a comparison as people type them. Each throws an error whose message is a sentence for them.
 
 import { readCoordinates } from "../search/coordinates";
-import { shortened } from "../ui/format";
+import { shortened } from "../format";
 import type { Point } from "../view/camera";
 import type { Layer as LayerId } from "../views/view_text";
 

@@ -1,5 +1,5 @@
 import type { Point } from "../view/camera";
-import type { Viewport } from "../view/viewport";
+import type { Viewport } from "../picture/viewport";
 import type { PointerDispatch } from "./pointer_dispatch";
 import type { Helm, PointerSample } from "./pointer_tracker";
 import { readWheel } from "./wheel";

@@ -1,4 +1,4 @@
-import { sweepAt } from "../canvas/geometry";
+import { sweepAt } from "../view/geometry";
 import type { Point } from "../view/camera";
 
 export interface PointerSample extends Point {

@@ -4,9 +4,9 @@ import { CallFailed } from "../net/calls";
 import { remembered } from "../storage";
 import { askText, pickFiles, shortened } from "../ui/kit";
 import type { Command, Workbench } from "../workbench";
-import type { LayerTree } from "./layer_tree";
-import { hideEmpty } from "./listing";
-import { UNSTYLED } from "./looks";
+import type { LayerTree } from "../model/layer_tree";
+import { hideEmpty } from "../model/listing";
+import { UNSTYLED } from "../model/looks";
 import { loadLyp, saveLyp, startAfresh } from "./lyp_files";
 
 export const PRESET_KEYS = ["1", "2", "3", "4", "5", "6", "7", "8", "9"];

@@ -10,7 +10,7 @@ import { loadLyp } from "./lyp_files";
 import { LayerActions, LayerPanel } from "./panel";
 import { borrowedTheme, mirroredLooks, visibleLayersPart } from "./portable";
 import { StackStepper } from "./stack_stepper";
-import { BACKGROUNDS, pictureTheme } from "./theme";
+import { BACKGROUNDS, pictureTheme } from "../model/theme";
 
 export function addLayers(bench: Workbench): void {
   const { viewer } = bench;

@@ -1,7 +1,7 @@
 import { create, toBinary } from "@bufbuild/protobuf";
 import { batch } from "@preact/signals";
 import { LypOutlineSchema, Styles, StylingSchema, type Styling } from "../generated/style_pb";
-import { stemOf } from "../ui/format";
+import { stemOf } from "../format";
 import { counted, saveBlob, shortened } from "../ui/kit";
 import type { Workbench } from "../workbench";
 

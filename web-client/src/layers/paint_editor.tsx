@@ -5,11 +5,11 @@ import { Styles } from "../generated/style_pb";
 import { Button, counted, Labelled, Segmented, shortened, Slider, useLatest } from "../ui/kit";
 import type { Workbench } from "../workbench";
 import { attempt } from "./commands";
-import { isLayer } from "./entries";
-import type { LayerTree } from "./layer_tree";
-import { NO_STIPPLE, stippleKey, type PaintChange } from "./paint_edits";
+import { isLayer } from "../model/entries";
+import type { LayerTree } from "../model/layer_tree";
+import { NO_STIPPLE, stippleKey, type PaintChange } from "../model/paint_edits";
 import { Swatch } from "./swatch_view";
-import { hexOf, legible, pictureTheme } from "./theme";
+import { hexOf, legible, pictureTheme } from "../model/theme";
 
 const COLORS = {
   Red: 0xf83c3c,

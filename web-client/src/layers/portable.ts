@@ -3,10 +3,10 @@ import { batch, computed, signal } from "@preact/signals";
 import { MirroredLayersSchema } from "../generated/style_pb";
 import { LayerSetSchema } from "../generated/view_pb";
 import type { Mirrored, ViewPart } from "../workbench";
-import { layerNumber } from "./entries";
-import type { LayerTree } from "./layer_tree";
-import { borrowedStyling, UNSTYLED } from "./looks";
-import { pictureTheme, type Theme } from "./theme";
+import { layerNumber } from "../model/entries";
+import type { LayerTree } from "../model/layer_tree";
+import { borrowedStyling, UNSTYLED } from "../model/looks";
+import { pictureTheme, type Theme } from "../model/theme";
 
 // What other people get of the layers: the visible ones in a view, and their looks while following.
 

@@ -1,6 +1,6 @@
 import type { Paint } from "../generated/show_pb";
 import type { Size } from "../view/camera";
-import { BACKGROUNDS, legible, mix, toned, type Theme } from "./theme";
+import { BACKGROUNDS, legible, mix, toned, type Theme } from "../model/theme";
 
 /** The RGBA pixels of one rectangle of a layer, as the renderer fills and outlines it. */
 export function swatchPixels(paint: Paint, theme: Theme, { width, height }: Size): Uint8ClampedArray {

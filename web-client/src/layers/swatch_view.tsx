@@ -1,8 +1,8 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Size } from "../view/camera";
-import type { Layer } from "./entries";
+import type { Layer } from "../model/entries";
 import { swatchPixels } from "./swatch";
-import { pictureTheme } from "./theme";
+import { pictureTheme } from "../model/theme";
 
 const USUAL_SIZE = { width: 26, height: 16 };
 

@@ -3,7 +3,7 @@ import type { CSSProperties } from "preact";
 import type { LayoutList_Entry as Entry } from "../generated/library_pb";
 import { Avatar } from "../presence/avatar";
 import { IconButton } from "../ui/buttons";
-import { counted, formatBytes, shortened } from "../ui/format";
+import { counted, formatBytes, shortened } from "../format";
 import { Name } from "../ui/name";
 import { deleteUpload } from "./upload_parts";
 import type { Library } from "./library";

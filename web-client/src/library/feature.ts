@@ -1,7 +1,7 @@
 import { computed, effect } from "@preact/signals";
 import { LibraryBig } from "lucide-preact";
 import type { Workbench } from "../workbench";
-import { libraryAddress, noteOpened } from "./visits";
+import { libraryAddress, noteOpened } from "../net/visits";
 
 /** The library's share of a layout's page. The rest of this folder is a page of its own. */
 export function addLibrary({ commands, viewer }: Workbench): void {

@@ -4,7 +4,7 @@ import { Banner } from "../ui/banner";
 import { Button } from "../ui/buttons";
 import { OutdatedBanner, TroubleBanner } from "../ui/connection_banners";
 import { Select } from "../ui/fields";
-import { counted, shortened } from "../ui/format";
+import { counted, shortened } from "../format";
 import { EmptyState } from "../ui/panel_parts";
 import { PopoverButton } from "../ui/popover";
 import { SmallCard } from "./card";

@@ -1,13 +1,14 @@
 import { batch, computed, effect, signal } from "@preact/signals";
 import type { LayoutList_Entry as Entry } from "../generated/library_pb";
 import { ADDRESS_DELAY_MS, layoutAddress, takeCode, withFragment } from "../net/location";
-import type { Notice, OpenDialog } from "../workbench";
+import type { Notice } from "../notice";
+import type { OpenDialog } from "../workbench";
 import { EVERYTHING, find, ORDERS, wordsOf, type Query } from "./finding";
 import { folderTree } from "./folders";
 import { Listing } from "./listing";
 import { queryToText, readQuery } from "./query_text";
 import { Uploads } from "./uploads";
-import { keepPlace, keptPlace, openedLayouts } from "./visits";
+import { keepPlace, keptPlace, openedLayouts } from "../net/visits";
 
 /** What the parts of the library's page have in common. The address holds the search. */
 export class Library {

@@ -1,6 +1,6 @@
 // A search as the text of the library's fragment: find=sram%201k&in=projects/soc&only=comments&sort=size
 
-import { escaped, partsOf, unescaped } from "../views/fragment";
+import { escaped, partsOf, unescaped } from "../net/fragment";
 import { EVERYTHING, ORDERS, SHELVES, type Query } from "./finding";
 
 const KEYS = /^(find|in|only|sort)=(.*)/s;

@@ -3,7 +3,7 @@ import type { Uploads as Terms } from "../generated/library_pb";
 import { whyFailed } from "../net/http";
 import { Button, IconButton } from "../ui/buttons";
 import { ask, confirm } from "../ui/dialog";
-import { formatBytes, shortened } from "../ui/format";
+import { formatBytes, shortened } from "../format";
 import { Name } from "../ui/name";
 import { pickFiles } from "../ui/transfer";
 import type { Library } from "./library";

@@ -1,5 +1,5 @@
 import type { LayoutList_Entry as Entry } from "../generated/library_pb";
-import { counted, shortened } from "../ui/format";
+import { counted, shortened } from "../format";
 
 const SPANS = [
   ["year", 365.25 * 86_400],

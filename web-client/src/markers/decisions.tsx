@@ -3,7 +3,7 @@ import { Failure_Kind } from "../generated/diecast_pb";
 import { DecideMarkersRequest_Decision as Decision, Markers } from "../generated/markers_pb";
 import { CallFailed } from "../net/calls";
 import { askName } from "../presence/name_form";
-import { messageOf } from "../ui/format";
+import { messageOf } from "../format";
 import { Button, confirm, counted, Labelled, shortened, TextField } from "../ui/kit";
 import type { MarkerBrowser, Target } from "./browser";
 

@@ -8,7 +8,7 @@ import {
   polygonPath,
   strokeWithHalo,
 } from "../canvas/drawing";
-import { pairs } from "../canvas/geometry";
+import { pairs } from "../view/geometry";
 import { MarkerOutline_Kind as Kind, type MarkerShape } from "../generated/markers_pb";
 import { cornersOf, middleOf, scaleAt, toScreen, type Box, type Point } from "../view/camera";
 import { boxToDbu, pointToDbu } from "../view/units";

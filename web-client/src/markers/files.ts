@@ -1,6 +1,6 @@
 import { signal } from "@preact/signals";
 import { Markers, type MarkerSetInfo } from "../generated/markers_pb";
-import { messageOf } from "../ui/format";
+import { messageOf } from "../format";
 import { confirm, pickFiles, saveBlob, shortened } from "../ui/kit";
 import type { MarkerBrowser } from "./browser";
 

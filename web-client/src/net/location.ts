@@ -1,7 +1,7 @@
 // What the page's address says besides a view: which layout, and a link's code.
 
 import { tabStore } from "../storage";
-import { partsOf } from "../views/fragment";
+import { partsOf } from "./fragment";
 
 /** Safari throws once a page has changed its address 100 times in 30 s. */
 export const ADDRESS_DELAY_MS = 400;

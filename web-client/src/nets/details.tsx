@@ -1,9 +1,9 @@
 import { Cable, Info, Route, TriangleAlert } from "lucide-preact";
 import { useMemo, useState } from "preact/hooks";
 import { LayerSwatch } from "../canvas/card";
-import { distance, pairs, segmentsOf } from "../canvas/geometry";
+import { distance, pairs, segmentsOf } from "../view/geometry";
 import { formatPoint } from "../canvas/inspect/shape_facts";
-import { dbuUmOf, layerName } from "../canvas/subject";
+import { dbuUmOf, layerName } from "../on_show";
 import { TracedNet_Outcome, type TracedNet, type TracedNet_Label } from "../generated/nets_pb";
 import { openStackEditor } from "../technology/technology";
 import {

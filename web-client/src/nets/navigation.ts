@@ -1,5 +1,5 @@
-import { pairs } from "../canvas/geometry";
-import { dbuUmOf } from "../canvas/subject";
+import { pairs } from "../view/geometry";
+import { dbuUmOf } from "../on_show";
 import { pointOut } from "../cells/spotlight";
 import type { TracedNet, TracedNet_Label } from "../generated/nets_pb";
 import { boxAround, clamp, middleOf, type Box } from "../view/camera";

@@ -1,7 +1,7 @@
 import { create, equals, type MessageInitShape } from "@bufbuild/protobuf";
 import { batch, computed, effect, signal, untracked } from "@preact/signals";
 import { InTurn } from "../canvas/paced";
-import { dbuUmOf, placeOf } from "../canvas/subject";
+import { dbuUmOf, placeOf } from "../on_show";
 import { Nets, type NetProbeSchema, type TracedNet } from "../generated/nets_pb";
 import {
   NetMarkSchema,

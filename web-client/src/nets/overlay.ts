@@ -1,9 +1,9 @@
 import { INKS, linePath, onLayer, onScreen, strokeWithHalo } from "../canvas/drawing";
-import { pairs } from "../canvas/geometry";
+import { pairs } from "../view/geometry";
 import { drawTag, drawTexts, tagSize, TEXT_HEIGHT_PX, textWidth, type PlacedText } from "../canvas/tags";
 import type { TracedNet } from "../generated/nets_pb";
 import type { LayerId } from "../generated/view_pb";
-import { hexOf, legible } from "../layers/theme";
+import { hexOf, legible } from "../model/theme";
 import { shortened } from "../ui/kit";
 import { overlaps, toScreen, type Point, type Rect } from "../view/camera";
 import type { Overlay, Painting } from "../workbench";

@@ -1,6 +1,6 @@
 import { Cable, CircleStop, Eye, EyeOff, Info, ScanSearch, Trash2, X } from "lucide-preact";
-import { dbuUmOf, layerName } from "../canvas/subject";
-import { hexOf, legible } from "../layers/theme";
+import { dbuUmOf, layerName } from "../on_show";
+import { hexOf, legible } from "../model/theme";
 import { Banner, Button, EmptyState, IconButton, Name, PopoverButton, type Action } from "../ui/kit";
 import type { Workbench } from "../workbench";
 import { NET_COLORS } from "./colors";

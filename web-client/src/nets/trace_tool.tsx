@@ -1,7 +1,7 @@
 import { signal } from "@preact/signals";
 import { Cable } from "lucide-preact";
 import { isSameSpot } from "../canvas/inspect/selection";
-import { dbuUmOf, layerName } from "../canvas/subject";
+import { dbuUmOf, layerName } from "../on_show";
 import { Nets, type NetFoothold } from "../generated/nets_pb";
 import { openStackEditor, technologyOf } from "../technology/technology";
 import { Button, Segmented, type Choice } from "../ui/kit";

@@ -1,7 +1,7 @@
 // Shows a picture under another 3D camera than it was drawn for. Pictures have no depth, so each is taken to lie on one
 // plane. That is exact for what is on the plane, and a chip is never far from it.
 
-import { clipToSide } from "../canvas/clipping";
+import { clipToSide } from "../view/clipping";
 import { cornersOf, mix, onGrid, toLayout, type Camera, type Point, type Size } from "../view/camera";
 import { axesOf, dot3, plus3, sameSight, viewed, type Eye, type Xyz } from "../view/eye";
 import { anglesOf } from "../view/stance";

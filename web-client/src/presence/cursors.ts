@@ -1,6 +1,6 @@
 import { computed, effect, signal } from "@preact/signals";
 import { Presence, RoomNewsSchema } from "../generated/presence_pb";
-import { probeOf } from "../space/probe";
+import { probeOf } from "../canvas/probe";
 import { mix, type Point } from "../view/camera";
 import type { Workbench } from "../workbench";
 import type { People } from "./people";

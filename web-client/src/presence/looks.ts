@@ -1,5 +1,5 @@
 import type { Person } from "../generated/person_pb";
-import { hexOf } from "../layers/theme";
+import { hexOf } from "../model/theme";
 
 export const colourOf = (person: Pick<Person, "colour"> | undefined): string => hexOf(person?.colour ?? 0x999999);
 

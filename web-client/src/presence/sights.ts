@@ -1,7 +1,7 @@
 import { signal } from "@preact/signals";
 import { RoomNewsSchema, type RoomNews, type Sight } from "../generated/presence_pb";
 import type { Calls } from "../net/calls";
-import { usableStaging } from "../space/portable";
+import { usableStaging } from "../views/portable_pose";
 import { clamp, visibleBox, type Box, type Camera, type Size } from "../view/camera";
 import { PLAIN_STAGING } from "../view/eye";
 import { planOf, poseOf, type Pose } from "../view/stance";

@@ -1,7 +1,7 @@
 import { signal } from "@preact/signals";
 import { MessageSquarePlus } from "lucide-preact";
 import { shapeActions } from "../canvas/actions";
-import { rounded } from "../canvas/geometry";
+import { rounded } from "../view/geometry";
 import { outlineOf, pathText } from "../canvas/inspect/shape_facts";
 import { NoteFigure_Kind, type NoteFigure } from "../generated/review_pb";
 import { colourOf } from "../presence/looks";

@@ -4,7 +4,7 @@ import { useEffect, useRef } from "preact/hooks";
 import type { NoteChange } from "../generated/review_pb";
 import { askName } from "../presence/name_form";
 import { tabStore } from "../storage";
-import { messageOf } from "../ui/format";
+import { messageOf } from "../format";
 import { Button, TextField } from "../ui/kit";
 import { MAX_TEXT_LENGTH } from "./limits";
 import type { Review } from "./review";

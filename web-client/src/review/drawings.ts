@@ -1,5 +1,5 @@
 import { linePath, strokeWithHalo } from "../canvas/drawing";
-import { distance, footOn, heading, plus, segmentsOf } from "../canvas/geometry";
+import { distance, footOn, heading, plus, segmentsOf } from "../view/geometry";
 import { isRuler } from "../canvas/rulers/ruler";
 import { drawRuler } from "../canvas/rulers/ruler_drawing";
 import { NoteFigure_Kind, type NoteFigure } from "../generated/review_pb";

@@ -1,5 +1,5 @@
 import { create, type MessageInitShape } from "@bufbuild/protobuf";
-import { pairs } from "../canvas/geometry";
+import { pairs } from "../view/geometry";
 import { NoteFigure_Kind, NoteFigureSchema, type NoteFigure } from "../generated/review_pb";
 import { boxAround, type Box, type Point } from "../view/camera";
 import { pointToDbu } from "../view/units";

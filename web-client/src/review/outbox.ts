@@ -5,7 +5,7 @@ import { Failure_Kind } from "../generated/diecast_pb";
 import { NoteChangeSchema, Review, type NoteChange } from "../generated/review_pb";
 import { CallFailed, type Calls } from "../net/calls";
 import { browserStore } from "../storage";
-import { messageOf } from "../ui/format";
+import { messageOf } from "../format";
 
 /** A change that the server has not acknowledged. */
 export interface Letter {

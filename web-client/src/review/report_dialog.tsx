@@ -2,7 +2,7 @@ import { useSignal } from "@preact/signals";
 import { Download } from "lucide-preact";
 import { useEffect, useMemo } from "preact/hooks";
 import { ReportRequest_Format, Review as ReviewService } from "../generated/review_pb";
-import { messageOf, stemOf } from "../ui/format";
+import { messageOf, stemOf } from "../format";
 import { Button, counted, Labelled, saveBlob, Segmented, Switch } from "../ui/kit";
 import type { Review } from "./review";
 

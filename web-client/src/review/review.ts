@@ -1,6 +1,6 @@
 import { create } from "@bufbuild/protobuf";
 import { batch, computed, signal } from "@preact/signals";
-import { dbuUmOf } from "../canvas/subject";
+import { dbuUmOf } from "../on_show";
 import {
   NewNoteSchema,
   Note_Kind,

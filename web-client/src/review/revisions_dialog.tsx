@@ -1,6 +1,6 @@
 import { useSignal } from "@preact/signals";
 import { Review as ReviewService, type EarlierLayouts_Layout } from "../generated/review_pb";
-import { messageOf } from "../ui/format";
+import { messageOf } from "../format";
 import { Button, CopyButton, counted, Labelled, Select, useLatest } from "../ui/kit";
 import type { Review } from "./review";
 import { fullTime } from "./wording";

@@ -2,7 +2,7 @@ import { create } from "@bufbuild/protobuf";
 import { computed, signal } from "@preact/signals";
 import { Eraser, MoveUpRight, PenLine, Redo2, Undo2, Users } from "lucide-preact";
 import { lastHistory, rulerActions } from "../canvas/actions";
-import { distance, heading, plus } from "../canvas/geometry";
+import { distance, heading, plus } from "../view/geometry";
 import { rulerText } from "../canvas/rulers/ruler";
 import { NoteFigure_Kind, NoteFigureSchema, type Note, type NoteFigure } from "../generated/review_pb";
 import { colourOf } from "../presence/looks";

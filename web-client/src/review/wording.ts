@@ -7,9 +7,9 @@ import {
   type NoteEntry,
   type NoteFigure,
 } from "../generated/review_pb";
-import { layerNumber } from "../layers/entries";
-import type { LayerTree } from "../layers/layer_tree";
-import { shortened } from "../ui/format";
+import { layerNumber } from "../model/entries";
+import type { LayerTree } from "../model/layer_tree";
+import { shortened } from "../format";
 import { boxToDbu, pointToDbu } from "../view/units";
 import { boundsUmOf, pinUmOf } from "./figures";
 

@@ -1,7 +1,7 @@
 // Reads a point or a box in the spellings of tool reports: 12.5 30, (12.5, 30), 12500nm,30000nm, (1,2;3,4),
 // {1 2} {3 4}, x=1 y=2, "bbox = ( 1, 2 ) - ( 3, 4 ) on Layer met1". More than two points stand for the box around them.
 
-import { shortened } from "../ui/format";
+import { shortened } from "../format";
 import { boxAround, type Box } from "../view/camera";
 
 const MAX_LENGTH = 20_000;

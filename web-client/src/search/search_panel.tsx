@@ -1,9 +1,9 @@
 import { signal } from "@preact/signals";
 import { Box, Braces, Cable, Crosshair, Component, Search, SearchX, Type, type LucideIcon } from "lucide-preact";
-import { showAsTop } from "../cells/cells";
+import { showAsTop } from "../views/cells";
 import { pointOut, spotlight, stepSpotlight } from "../cells/spotlight";
 import { SearchKind, type SearchAnswer_Result } from "../generated/query_pb";
-import { layerNumber } from "../layers/entries";
+import { layerNumber } from "../model/entries";
 import { traceAndFit } from "../nets/navigation";
 import { netsOf } from "../nets/net_list";
 import { TOOL_ID as TRACE_TOOL } from "../nets/trace_tool";
@@ -25,7 +25,7 @@ import { middleOf } from "../view/camera";
 import type { Workbench } from "../workbench";
 import { resemblesCoordinates } from "./coordinates";
 import { destinationOf } from "./go_to";
-import { searchFor, type Found } from "./results";
+import { searchFor, type Found } from "../cells/results";
 
 const KINDS: readonly { value: SearchKind; label: string; one: string; icon: LucideIcon }[] = [
   { value: SearchKind.UNSPECIFIED, label: "Everything", one: "", icon: Search },

@@ -1,11 +1,11 @@
 import { base64Encode } from "@bufbuild/protobuf/wire";
 import { computed, effect, signal } from "@preact/signals";
-import { distance, dot, footOn, heading, minus, plus, rounded } from "../canvas/geometry";
+import { distance, dot, footOn, heading, minus, plus, rounded } from "../view/geometry";
 import { paced } from "../canvas/paced";
 import { allowedDirection, freeAim } from "../canvas/rulers/aim";
 import { makeRuler, pointsOf } from "../canvas/rulers/ruler";
 import { decodeRulers, encodeRulers } from "../canvas/rulers/ruler_store";
-import { dbuUmOf, placeOf } from "../canvas/subject";
+import { dbuUmOf, placeOf } from "../on_show";
 import { Ruler_Kind, type Ruler } from "../generated/ruler_pb";
 import { Sections } from "../generated/section_pb";
 import { tabStore } from "../storage";

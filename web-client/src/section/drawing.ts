@@ -3,8 +3,8 @@
 import { INKS } from "../canvas/drawing";
 import { abridged } from "../canvas/tags";
 import type { CutSlab } from "../generated/section_pb";
-import { BACKGROUNDS, hexOf, mix, type Theme } from "../layers/theme";
-import { roundLength, shortened } from "../ui/format";
+import { BACKGROUNDS, hexOf, mix, type Theme } from "../model/theme";
+import { roundLength, shortened } from "../format";
 import { clamp, overlaps, type Rect, type Size } from "../view/camera";
 import { topOf, type Frame } from "./frame";
 import { formatHeight, formatWidth, type Piece } from "./pieces";

@@ -1,6 +1,6 @@
 import { Slice } from "lucide-preact";
 import { INKS, linePath, onScreen, strokeWithHalo } from "../canvas/drawing";
-import { heading, plus } from "../canvas/geometry";
+import { heading, plus } from "../view/geometry";
 import { drawHandles } from "../canvas/rulers/ruler_drawing";
 import { drawTag } from "../canvas/tags";
 import { toScreen } from "../view/camera";

@@ -11,11 +11,11 @@ import {
 } from "lucide-preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { onScreen } from "../canvas/drawing";
-import { distance, midpoint } from "../canvas/geometry";
-import { dbuUmOf } from "../canvas/subject";
+import { distance, midpoint } from "../view/geometry";
+import { dbuUmOf } from "../on_show";
 import type { CrossSection, CutSlab } from "../generated/section_pb";
 import { ExportNotice_Kind } from "../generated/sharing_pb";
-import { legible } from "../layers/theme";
+import { legible } from "../model/theme";
 import { recordExport } from "../sharing/record_export";
 import { remembered } from "../storage";
 import { openStackEditor } from "../technology/technology";

@@ -1,6 +1,6 @@
-import { pairs } from "../canvas/geometry";
+import { pairs } from "../view/geometry";
 import type { CrossSection, CutSlab } from "../generated/section_pb";
-import { formatCoordinate, shortened } from "../ui/format";
+import { formatCoordinate, shortened } from "../format";
 
 /** A stretch of one slab along the line. */
 export interface Piece {

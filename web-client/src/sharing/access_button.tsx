@@ -2,7 +2,7 @@ import { Eye, MessageSquareText, Share2 } from "lucide-preact";
 import { useEffect } from "preact/hooks";
 import { Role } from "../generated/diecast_pb";
 import type { AccessTerms } from "../generated/sharing_pb";
-import { layerNumber } from "../layers/entries";
+import { layerNumber } from "../model/entries";
 import { Banner, Button, PopoverButton, shortened } from "../ui/kit";
 import type { Sharing } from "./sharing";
 import { dateName, layersName, roleAllows, roleName, scopeName, summary } from "./terms";

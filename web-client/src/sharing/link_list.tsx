@@ -7,8 +7,8 @@ import {
   type LinkList_Visitor as Visitor,
   type SharedLink,
 } from "../generated/sharing_pb";
-import { hexOf } from "../layers/theme";
-import { messageOf } from "../ui/format";
+import { hexOf } from "../model/theme";
+import { messageOf } from "../format";
 import { Button, shortened, Switch, type Latest } from "../ui/kit";
 import type { Sharing } from "./sharing";
 import { roleName, spanName, summary } from "./terms";

@@ -1,6 +1,6 @@
 import { Sharing as Service, type ExportNotice_Kind } from "../generated/sharing_pb";
 import type { Calls } from "../net/calls";
-import { messageOf } from "../ui/format";
+import { messageOf } from "../format";
 
 /** Puts a picture that the page makes itself into the audit log. Rejects with a sentence that `report` shows. */
 export async function recordExport(calls: Calls, kind: ExportNotice_Kind): Promise<void> {

@@ -1,7 +1,7 @@
 import { Check } from "lucide-preact";
 import { Hierarchy, SearchKind } from "../generated/query_pb";
-import type { Layer } from "../layers/entries";
-import type { LayerTree } from "../layers/layer_tree";
+import type { Layer } from "../model/entries";
+import type { LayerTree } from "../model/layer_tree";
 import type { Calls } from "../net/calls";
 import { Button, counted, SearchField, shortened, useLatest } from "../ui/kit";
 

@@ -1,6 +1,6 @@
 import { Role } from "../generated/diecast_pb";
 import type { AccessTerms } from "../generated/sharing_pb";
-import { counted, shortened } from "../ui/format";
+import { counted, shortened } from "../format";
 
 export const HOUR_S = 3600;
 export const DAY_S = 24 * HOUR_S;

@@ -1,7 +1,7 @@
 import { Box as Cube, Crop, Info } from "lucide-preact";
 import { dragBox } from "../canvas/box_drag";
 import { INKS, strokeWithHalo } from "../canvas/drawing";
-import { dbuUmOf } from "../canvas/subject";
+import { dbuUmOf } from "../on_show";
 import { Sign } from "../canvas/wayfinding";
 import { openStackEditor } from "../technology/technology";
 import { Button, IconButton } from "../ui/kit";
@@ -9,7 +9,7 @@ import { toScreen, type Box } from "../view/camera";
 import { PERSPECTIVE } from "../view/stance";
 import { boxToUm } from "../view/units";
 import type { Command, Overlay, Workbench } from "../workbench";
-import { shownPivot } from "./orbiter";
+import { shownPivot } from "../canvas/orbiter";
 import { addSettings, CLIP_TOOL } from "./settings";
 import { Space } from "./space";
 import "./space.css";

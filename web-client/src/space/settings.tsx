@@ -6,7 +6,7 @@ import { PLAIN_STAGING } from "../view/eye";
 import { PERSPECTIVE } from "../view/stance";
 import type { Command, Panel, Workbench } from "../workbench";
 import type { Space } from "./space";
-import { timesText } from "./wording";
+import { timesText } from "../view/wording";
 
 export const CLIP_TOOL = "clip";
 

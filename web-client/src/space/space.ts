@@ -6,8 +6,8 @@ import { FIT_MS, STEP_MS } from "../view/camera_rig";
 import { PLAIN_STAGING, type Angles, type Staging } from "../view/eye";
 import { anchored, anglesOf, cameraOf, PERSPECTIVE, stanceOf, type Pose } from "../view/stance";
 import type { Workbench } from "../workbench";
-import { usableStaging } from "./portable";
-import { probeOf } from "./probe";
+import { usableStaging } from "../views/portable_pose";
+import { probeOf } from "../canvas/probe";
 
 /** The angles that 3D starts at, from those of the 2D view. */
 const LEAN: Angles = { tiltDeg: 55, turnDeg: 25 };

@@ -1,5 +1,5 @@
 import { axesOf, dot3, plus3, type Angles, type Xyz } from "../view/eye";
-import type { Viewport } from "../view/viewport";
+import type { Viewport } from "../picture/viewport";
 import type { Space } from "./space";
 
 /** Each with the angles that face it. */

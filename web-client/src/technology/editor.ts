@@ -5,7 +5,7 @@ import {
   type Technology,
   type TechnologyProblem,
 } from "../generated/technology_pb";
-import { messageOf } from "../ui/format";
+import { messageOf } from "../format";
 import { counted, saveBlob, shortened } from "../ui/kit";
 import type { Workbench } from "../workbench";
 import { openStackEditor, same, technologyOf, type TechnologyState } from "./technology";

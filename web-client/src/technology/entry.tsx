@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import { messageOf } from "../ui/format";
+import { messageOf } from "../format";
 import { Labelled, TextField } from "../ui/kit";
 
 const MAX_LENGTH = 1000;

@@ -1,6 +1,6 @@
 import { effect } from "@preact/signals";
 import { FileDown, FileUp, RotateCcw, Rows4, Undo2 } from "lucide-preact";
-import { messageOf } from "../ui/format";
+import { messageOf } from "../format";
 import { IconButton, MenuButton, pickFiles } from "../ui/kit";
 import type { Command, Workbench } from "../workbench";
 import { Editor } from "./editor";

@@ -13,10 +13,10 @@ import {
 } from "../generated/technology_pb";
 import type { View } from "../generated/view_pb";
 import { browserStore } from "../storage";
-import { messageOf } from "../ui/format";
+import { messageOf } from "../format";
 import { Latest } from "../ui/kit";
 import type { Restoring, Workbench } from "../workbench";
-import { readTechnologyText, technologyText } from "./technology_text";
+import { readTechnologyText, technologyText } from "../views/technology_text";
 
 export const PANEL_ID = "stack";
 

@@ -1,5 +1,5 @@
 import type { Access } from "../net/access";
-import { shortened } from "./format";
+import { shortened } from "../format";
 
 /** Who is signed in, for a page's menu. */
 export function Account({ access }: { access: Access }) {

@@ -3,7 +3,7 @@ import { ChevronDown, Search, X, type LucideIcon } from "lucide-preact";
 import type { ComponentChildren, HTMLAttributes } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { IconButton } from "./buttons";
-import { shortened } from "./format";
+import { shortened } from "../format";
 
 interface TextProps extends Omit<HTMLAttributes<HTMLElement>, "onInput" | "class" | "ref"> {
   /** The accessible name. `Labelled` adds a visible one. */

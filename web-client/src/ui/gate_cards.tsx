@@ -3,12 +3,12 @@
 import { ArrowLeft } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
-import { libraryAddress } from "../library/visits";
+import { libraryAddress } from "../net/visits";
 import type { Access } from "../net/access";
 import { findCode, pastedLink } from "../net/location";
 import type { Line } from "../net/standing";
 import { Button } from "./buttons";
-import { shortened } from "./format";
+import { shortened } from "../format";
 import logo from "./logo.svg";
 
 export function Card({ title, children }: { title: string; children?: ComponentChildren }) {

@@ -3,7 +3,7 @@ export { Banner } from "./banner";
 export { Button, CopyButton, IconButton, type Action } from "./buttons";
 export { askText, confirm, Dialog } from "./dialog";
 export { Labelled, SearchField, Segmented, Select, Slider, Switch, TextField, type Choice } from "./fields";
-export { counted, formatCoordinate, shortened } from "./format";
+export { counted, formatCoordinate, shortened } from "../format";
 export { Latest, useLatest } from "./latest";
 export { ListRow } from "./list_row";
 export { Menu, MenuButton, type MenuItem } from "./menu";

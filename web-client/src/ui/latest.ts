@@ -2,7 +2,7 @@ import { batch, effect, signal } from "@preact/signals";
 import { useEffect, useMemo } from "preact/hooks";
 import { Failure_Kind } from "../generated/diecast_pb";
 import { CallFailed, type Calls } from "../net/calls";
-import { messageOf } from "./format";
+import { messageOf } from "../format";
 
 export const BUSY_RETRY_MS = 200;
 

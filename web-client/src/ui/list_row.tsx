@@ -1,6 +1,6 @@
 import { ChevronRight, type LucideIcon } from "lucide-preact";
 import type { ComponentChildren, HTMLAttributes } from "preact";
-import { shortened } from "./format";
+import { shortened } from "../format";
 
 interface Props extends Omit<HTMLAttributes<HTMLDivElement>, "title" | "class" | "icon"> {
   readonly title: ComponentChildren;

@@ -1,6 +1,6 @@
 import { Check, Ellipsis } from "lucide-preact";
 import type { Action } from "./buttons";
-import { shortened } from "./format";
+import { shortened } from "../format";
 import { isEnabled, keyName, steppedByKey } from "./keys";
 import { PopoverButton, type PopoverButtonProps } from "./popover";
 

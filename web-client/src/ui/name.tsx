@@ -1,4 +1,4 @@
-import { shortened } from "./format";
+import { shortened } from "../format";
 
 const TAIL_LETTERS = 11;
 

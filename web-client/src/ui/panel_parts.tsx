@@ -1,7 +1,7 @@
 import type { LucideIcon } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { CopyButton } from "./buttons";
-import { shortened } from "./format";
+import { shortened } from "../format";
 
 interface Parent {
   readonly children?: ComponentChildren;

@@ -1,13 +1,13 @@
 import { create } from "@bufbuild/protobuf";
-import { dbuUmOf } from "../canvas/subject";
+import { dbuUmOf } from "../on_show";
 import { BoxUmSchema, type View } from "../generated/view_pb";
-import { poseFrom, spaceViewOf } from "../space/portable";
-import { messageOf } from "../ui/format";
+import { poseFrom, spaceViewOf } from "./portable_pose";
+import { messageOf } from "../format";
 import { overlaps, spanning, type Box } from "../view/camera";
 import { boxToDbu, boxToUm } from "../view/units";
 import type { Viewer } from "../viewer";
 import type { ViewPart } from "../workbench";
-import { notFound } from "./subject";
+import { notFound } from "../model/subject";
 
 export function subjectPart(viewer: Viewer): ViewPart {
   return {

@@ -2,15 +2,15 @@
 // People keep links and bookmarks, so a key never changes its meaning.
 
 import { create } from "@bufbuild/protobuf";
-import { comparisonParts, comparisonReaders } from "../compare/link_text";
+import { comparisonParts, comparisonReaders } from "./compare_text";
 import { BoxUmSchema, LayerSetSchema, ViewSchema, type BoxUm, type View } from "../generated/view_pb";
-import { layerNumber } from "../layers/entries";
-import { netsToText, readNets } from "../nets/net_text";
-import { spaceParts, spaceReaders } from "../space/link_text";
-import { readTechnologyText, technologyText } from "../technology/technology_text";
-import { shortened } from "../ui/format";
+import { layerNumber } from "../model/entries";
+import { netsToText, readNets } from "./net_text";
+import { spaceParts, spaceReaders } from "./space_text";
+import { readTechnologyText, technologyText } from "./technology_text";
+import { shortened } from "../format";
 import { clamp } from "../view/camera";
-import { escaped, partsOf, unescaped } from "./fragment";
+import { escaped, partsOf, unescaped } from "../net/fragment";
 
 const VERSION = 1;
 const MAX_UINT32 = 2 ** 32 - 1;

@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
-import { poseFrom } from "../../src/space/portable";
+import { poseFrom } from "../../src/views/portable_pose";
 import { middleOf, toScreen, type Point } from "../../src/view/camera";
 import type { Xyz } from "../../src/view/eye";
 import { cameraOf, type Stance } from "../../src/view/stance";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { formatCoordinate, roundLength, shortened } from "../../src/ui/format";
+import { formatCoordinate, roundLength, shortened } from "../../src/format";
 
 test.each([
   [0.00049, "200 pm"],

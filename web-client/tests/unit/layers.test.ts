@@ -3,10 +3,10 @@ import { afterEach, describe, expect, test, vi } from "vitest";
 import { PaintSchema, RowSchema, ShowSchema, StippleSchema, type Row } from "../../src/generated/show_pb";
 import { MirroredLayersSchema, StylingSchema } from "../../src/generated/style_pb";
 import { ViewSchema } from "../../src/generated/view_pb";
-import { LayerTree } from "../../src/layers/layer_tree";
-import { hideEmpty } from "../../src/layers/listing";
-import { borrowedStyling } from "../../src/layers/looks";
-import { editedPaint, NO_STIPPLE } from "../../src/layers/paint_edits";
+import { LayerTree } from "../../src/model/layer_tree";
+import { hideEmpty } from "../../src/model/listing";
+import { borrowedStyling } from "../../src/model/looks";
+import { editedPaint, NO_STIPPLE } from "../../src/model/paint_edits";
 import { mirroredLooks, visibleLayersPart } from "../../src/layers/portable";
 import { swatchPixels } from "../../src/layers/swatch";
 

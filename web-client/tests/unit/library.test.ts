@@ -7,7 +7,7 @@ import { ListReader } from "../../src/library/list_reader";
 import { queryToText, readQuery } from "../../src/library/query_text";
 import { steppedCard, tilingOf } from "../../src/library/tiling";
 import { ageName, extentName } from "../../src/library/wording";
-import { formatBytes } from "../../src/ui/format";
+import { formatBytes } from "../../src/format";
 
 const layouts = [
   "ip/sram/macro_10.gds",

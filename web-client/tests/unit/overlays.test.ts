@@ -1,7 +1,7 @@
 import { signal } from "@preact/signals";
 import { describe, expect, test, vi } from "vitest";
-import { clipPolygon, clipSegment } from "../../src/canvas/clipping";
-import { cross, pairs } from "../../src/canvas/geometry";
+import { clipPolygon, clipSegment } from "../../src/view/clipping";
+import { cross, pairs } from "../../src/view/geometry";
 import { gridPitch } from "../../src/canvas/grid";
 import { formatArea } from "../../src/canvas/inspect/shape_facts";
 import { Occupancy } from "../../src/canvas/occupancy";

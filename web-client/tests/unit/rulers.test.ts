@@ -1,6 +1,6 @@
 import { create } from "@bufbuild/protobuf";
 import { describe, expect, test } from "vitest";
-import { pairs } from "../../src/canvas/geometry";
+import { pairs } from "../../src/view/geometry";
 import { allowedDirection, carriedAim, freeAim, snappedAim } from "../../src/canvas/rulers/aim";
 import { makeRuler, pointsOf, readingsOf, rulerText } from "../../src/canvas/rulers/ruler";
 import { decodeRulers, encodeNewest, encodeRulers, MAX_RULERS, RulerStore } from "../../src/canvas/rulers/ruler_store";

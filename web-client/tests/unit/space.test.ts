@@ -2,7 +2,7 @@ import { create } from "@bufbuild/protobuf";
 import { describe, expect, test } from "vitest";
 import { ViewSchema } from "../../src/generated/view_pb";
 import { patchworkOf, type Vertex } from "../../src/picture/warp";
-import { poseFrom, spaceViewOf } from "../../src/space/portable";
+import { poseFrom, spaceViewOf } from "../../src/views/portable_pose";
 import { cameraMatrices } from "../../src/stream/camera_matrices";
 import { centreOf, cornersOf, pinned, toLayout, toScreen, visibleBox, type Point } from "../../src/view/camera";
 import { CameraRig } from "../../src/view/camera_rig";

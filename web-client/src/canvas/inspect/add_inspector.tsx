@@ -10,7 +10,7 @@ import { showsLabels } from "../labels/add_labels";
 import { InTurn } from "../paced";
 import type { Measuring } from "../rulers/measuring";
 import type { RulerStore } from "../rulers/ruler_store";
-import { sameLayer, subjectOf } from "../subject";
+import { sameLayer, subjectOf } from "../../on_show";
 import { Density, DensitySection } from "./density";
 import {
   decodeEcho,

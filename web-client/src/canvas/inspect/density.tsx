@@ -7,7 +7,7 @@ import type { Workbench } from "../../workbench";
 import { dragBox } from "../box_drag";
 import { LayerSwatch } from "../card";
 import { boxPath, INKS, strokeWithHalo } from "../drawing";
-import { dbuUmOf, layerName, subjectOf } from "../subject";
+import { dbuUmOf, layerName, subjectOf } from "../../on_show";
 import { formatArea, formatBox, formatSize } from "./shape_facts";
 
 const percent = (fraction: number) => (fraction > 0 && fraction < 5e-5 ? "<0.01" : (100 * fraction).toFixed(2));

@@ -4,7 +4,7 @@ import type { PickedShape } from "../../generated/query_pb";
 import { SelectionEchoSchema, type SelectionEcho } from "../../generated/ruler_pb";
 import type { Point } from "../../view/camera";
 import type { Pointing } from "../../workbench";
-import { distance } from "../geometry";
+import { distance } from "../../view/geometry";
 
 export type Spot = Pick<Pointing, "dbu" | "reachDbu" | "layer">;
 

@@ -1,9 +1,9 @@
 import { PickedShape_Kind, type PickedShape } from "../../generated/query_pb";
-import { shortened } from "../../ui/format";
+import { shortened } from "../../format";
 import { middleOf, screenRect, toScreen } from "../../view/camera";
 import type { Painting } from "../../workbench";
 import { boxPath, drawDepth, fillTinted, linePath, onLayer, onScreen, polygonPath, strokeWithHalo } from "../drawing";
-import { pairs } from "../geometry";
+import { pairs } from "../../view/geometry";
 import { drawTag } from "../tags";
 import { outlineOf } from "./shape_facts";
 

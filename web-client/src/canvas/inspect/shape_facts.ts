@@ -5,9 +5,9 @@ import {
   type InstanceStep,
   type PickedShape,
 } from "../../generated/query_pb";
-import { formatCoordinate } from "../../ui/format";
+import { formatCoordinate } from "../../format";
 import type { Box, Point } from "../../view/camera";
-import { pairs } from "../geometry";
+import { pairs } from "../../view/geometry";
 
 /** `value` is what gets copied. */
 export interface Fact {

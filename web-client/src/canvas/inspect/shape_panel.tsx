@@ -1,12 +1,12 @@
 import { ChevronDown, ChevronUp, CornerDownRight, Info, ScanSearch, X } from "lucide-preact";
-import { revealCell } from "../../cells/cells";
+import { revealCell } from "../../views/cells";
 import { PickedShape_Kind, type NamedValue, type PickedShape } from "../../generated/query_pb";
 import { Button, CopyButton, counted, Facts, IconButton, Section, shortened } from "../../ui/kit";
 import type { Viewer } from "../../viewer";
 import type { Workbench } from "../../workbench";
 import { shapeActions } from "../actions";
 import { ActionButtons, Card, LayerSwatch } from "../card";
-import { dbuUmOf, layerName } from "../subject";
+import { dbuUmOf, layerName } from "../../on_show";
 import { showWithRoom } from "../zoom_box";
 import { cycleSelection, selection, type Selection } from "./selection";
 import {

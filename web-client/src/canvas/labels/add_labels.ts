@@ -5,7 +5,7 @@ import { remembered } from "../../storage";
 import { inCssPx } from "../../view/camera";
 import type { Workbench } from "../../workbench";
 import { paced } from "../paced";
-import { subjectOf } from "../subject";
+import { subjectOf } from "../../on_show";
 import { switchCommand } from "../switch_command";
 import { drawIncomplete, drawLabels, drawOutlineNames, drawOutlines } from "./label_drawing";
 import { Occupancy } from "../occupancy";

@@ -1,9 +1,9 @@
 import type { CellBoxes, LabelsAnswer_Label } from "../../generated/query_pb";
-import { shortened } from "../../ui/format";
+import { shortened } from "../../format";
 import { screenRect, toScreen, type Point, type Rect } from "../../view/camera";
 import type { Painting } from "../../workbench";
 import { boxPath, fillTinted, INKS, onScreen, polygonPath, strokeWithHalo } from "../drawing";
-import { pairs } from "../geometry";
+import { pairs } from "../../view/geometry";
 import { abridged, drawTag, drawTexts, TEXT_HEIGHT_PX, textWidth, type PlacedText } from "../tags";
 import type { Occupancy } from "../occupancy";
 

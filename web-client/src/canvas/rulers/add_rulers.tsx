@@ -7,7 +7,7 @@ import type { Command, Overlay, Painting, Workbench } from "../../workbench";
 import { lastHistory } from "../actions";
 import { INKS } from "../drawing";
 import { drawShape } from "../inspect/shape_drawing";
-import { dbuUmOf, subjectOf } from "../subject";
+import { dbuUmOf, subjectOf } from "../../on_show";
 import { drawAim } from "./aim_drawing";
 import { drawMagnifier } from "./magnifier";
 import { Measuring } from "./measuring";

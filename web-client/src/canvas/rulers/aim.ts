@@ -1,6 +1,6 @@
 import { SnapAnswer_Kind, type SnapAnswer } from "../../generated/query_pb";
 import type { Point } from "../../view/camera";
-import { distance, dot, footOn, minus, plus, rounded } from "../geometry";
+import { distance, dot, footOn, minus, plus, rounded } from "../../view/geometry";
 
 /** The step between the angles that a line may take, in degrees. 0 allows any. */
 export type Constraint = 0 | 45 | 90;

@@ -1,5 +1,5 @@
 import { centreOf, clamp, inCssPx, pinned, type Point, type Size } from "../../view/camera";
-import type { Viewport } from "../../view/viewport";
+import type { Viewport } from "../../picture/viewport";
 import type { Painting, Pointing } from "../../workbench";
 import { INKS, strokeWithHalo } from "../drawing";
 import { canvasOf } from "../surface";

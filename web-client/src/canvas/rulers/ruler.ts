@@ -1,10 +1,10 @@
 import { create } from "@bufbuild/protobuf";
 import { Ruler_Kind, RulerSchema, type Ruler } from "../../generated/ruler_pb";
 import type { LayerId } from "../../generated/view_pb";
-import { formatCoordinate } from "../../ui/format";
+import { formatCoordinate } from "../../format";
 import type { Point } from "../../view/camera";
 import { pointToDbu } from "../../view/units";
-import { circleThrough, distance, minus, pairs, segmentsOf, sweepAt } from "../geometry";
+import { circleThrough, distance, minus, pairs, segmentsOf, sweepAt } from "../../view/geometry";
 
 /** All that a ruler's reading and drawing depend on. */
 export type RulerShape = Pick<Ruler, "kind" | "xyUm">;

@@ -1,10 +1,10 @@
 import { Ruler_Kind } from "../../generated/ruler_pb";
-import { formatCoordinate } from "../../ui/format";
+import { formatCoordinate } from "../../format";
 import { centreOf, clamp, toLayout, toScreen, type Point, type Rect } from "../../view/camera";
 import type { Painting } from "../../workbench";
-import { clipSegment } from "../clipping";
+import { clipSegment } from "../../view/clipping";
 import { canvasBox, INKS, linePath, onScreen, strokeWithHalo } from "../drawing";
-import { circleThrough, distance, heading, midpoint, minus, plus, segmentsOf, sweepAt } from "../geometry";
+import { circleThrough, distance, heading, midpoint, minus, plus, segmentsOf, sweepAt } from "../../view/geometry";
 import { Occupancy } from "../occupancy";
 import { drawTag, drawText, tagSize } from "../tags";
 import { pointsOf, rulerText, type RulerShape } from "./ruler";

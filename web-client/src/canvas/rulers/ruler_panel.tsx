@@ -7,7 +7,7 @@ import type { Workbench } from "../../workbench";
 import { rulerActions } from "../actions";
 import { ActionButtons, Card } from "../card";
 import { formatPoint } from "../inspect/shape_facts";
-import { dbuUmOf, layerName } from "../subject";
+import { dbuUmOf, layerName } from "../../on_show";
 import { showWithRoom } from "../zoom_box";
 import { pointsOf, readingsOf, rulerText } from "./ruler";
 import type { RulerStore } from "./ruler_store";

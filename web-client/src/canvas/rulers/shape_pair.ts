@@ -1,6 +1,6 @@
 import type { PickedShape } from "../../generated/query_pb";
 import { sameShape, type Selection } from "../inspect/selection";
-import { sameLayer } from "../subject";
+import { sameLayer } from "../../on_show";
 
 /**
  * The two shapes that two taps mean, among all that lie under them. Shapes of one layer are preferred. An outline or a

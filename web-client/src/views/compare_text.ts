@@ -2,7 +2,7 @@
 
 import { create } from "@bufbuild/protobuf";
 import { Comparison_Mode as Mode, ComparisonSchema, type Comparison, type View } from "../generated/view_pb";
-import { layerNumber } from "../layers/entries";
+import { layerNumber } from "../model/entries";
 
 /** How the rest of a view's text writes and reads its values. */
 export interface Spelling {

@@ -1,6 +1,6 @@
-import type { LayerId } from "../generated/view_pb";
-import { layerNumber } from "../layers/entries";
-import type { Viewer } from "../viewer";
+import type { LayerId } from "./generated/view_pb";
+import { layerNumber } from "./model/entries";
+import type { Viewer } from "./viewer";
 
 export const dbuUmOf = (viewer: Viewer): number => viewer.layout.value?.info.dbuUm ?? 1;
 

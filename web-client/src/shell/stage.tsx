@@ -1,26 +1,15 @@
-import type { FunctionComponent } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { OpenLayout } from "../viewer";
 import { cameraCommands } from "../views/camera_commands";
 import type { Workbench } from "../workbench";
-import { IconButton } from "./buttons";
-import { OutdatedBanner } from "./connection_banners";
-import { Notices } from "./notices";
+import { IconButton } from "../ui/buttons";
+import { OutdatedBanner } from "../ui/connection_banners";
+import { Items } from "../ui/items";
+import { Notices } from "../ui/notices";
 import { Coordinates, ScaleBar } from "./readouts";
 import { showsStatistics, StatisticsOverlay } from "./statistics_overlay";
 import { ConnectionBanner, Status } from "./status";
 import { ToolBar, ToolOptions } from "./tool_bar";
-
-/** The components that features have put in one place of the page. */
-export function Items({ of }: { of: readonly FunctionComponent[] }) {
-  return (
-    <>
-      {of.map((Item, index) => (
-        <Item key={index} />
-      ))}
-    </>
-  );
-}
 
 /** The canvas, and what floats over it. */
 export function Stage({ bench }: { bench: Workbench }) {

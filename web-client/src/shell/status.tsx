@@ -1,8 +1,8 @@
 import { TriangleAlert } from "lucide-preact";
 import type { Loading } from "../generated/diecast_pb";
 import type { Viewer } from "../viewer";
-import { Banner } from "./banner";
-import { TroubleBanner } from "./connection_banners";
+import { Banner } from "../ui/banner";
+import { TroubleBanner } from "../ui/connection_banners";
 
 const STATES = { sharp: "Sharp", coarse: "Not yet sharp", offline: "Offline" };
 

@@ -2,13 +2,13 @@ import { signal } from "@preact/signals";
 import { Check, Dot } from "lucide-preact";
 import { useState } from "preact/hooks";
 import type { Command, Workbench } from "../workbench";
-import { Modal } from "./dialog";
-import { SearchField } from "./fields";
+import { Modal } from "../ui/dialog";
+import { SearchField } from "../ui/fields";
 import { grouped } from "./help";
-import { isEnabled, keyName, steppedByKey } from "./keys";
-import { ListRow } from "./list_row";
-import { EmptyState } from "./panel_parts";
-import { VirtualList } from "./virtual_list";
+import { isEnabled, keyName, steppedByKey } from "../ui/keys";
+import { ListRow } from "../ui/list_row";
+import { EmptyState } from "../ui/panel_parts";
+import { VirtualList } from "../ui/virtual_list";
 
 export const paletteIsOpen = signal(false);
 

@@ -1,4 +1,4 @@
-import type { Eye } from "../view/eye";
+import type { Eye } from "./eye";
 
 export const timesText = (factor: number): string => `×${Number(factor.toPrecision(factor < 10 ? 2 : 3))}`;
 

@@ -1,5 +1,5 @@
 import type { Command, Workbench } from "../workbench";
-import { keyName } from "./keys";
+import { keyName } from "../ui/keys";
 
 const GESTURES = [
   { label: "Pan", how: "Drag with the mouse, a pen or fingers" },

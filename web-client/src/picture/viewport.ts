@@ -1,12 +1,12 @@
 import { batch, computed, signal } from "@preact/signals";
 import type { StackHeights } from "../generated/space_pb";
-import { Compositor, type Picture } from "../picture/compositor";
-import { PictureStack } from "../picture/picture_stack";
-import { sameCamera, type Camera, type Point, type Size } from "./camera";
-import { CameraRig } from "./camera_rig";
-import { watchCanvasSize } from "./canvas_size";
-import { heightsOf } from "./heights";
-import type { Pose } from "./stance";
+import { Compositor, type Picture } from "./compositor";
+import { PictureStack } from "./picture_stack";
+import { sameCamera, type Camera, type Point, type Size } from "../view/camera";
+import { CameraRig } from "../view/camera_rig";
+import { watchCanvasSize } from "../view/canvas_size";
+import { heightsOf } from "../view/heights";
+import type { Pose } from "../view/stance";
 
 export interface ViewportEvents {
   /** The rig has changed, or is about to. May come many times a refresh. */

@@ -1,5 +1,5 @@
 import { computed } from "@preact/signals";
-import { paced } from "../canvas/paced";
+import { paced } from "./paced";
 import { Space } from "../generated/space_pb";
 import type { LayerId } from "../generated/view_pb";
 import { cameraMessage } from "../stream/camera_matrices";

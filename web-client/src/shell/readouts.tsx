@@ -1,10 +1,10 @@
 import { Focus, MousePointer2 } from "lucide-preact";
-import { probeOf } from "../space/probe";
-import { scaleRemarks } from "../space/wording";
+import { probeOf } from "../canvas/probe";
+import { scaleRemarks } from "../view/wording";
 import { centreOf, toLayout, turnsOf } from "../view/camera";
-import type { Viewport } from "../view/viewport";
+import type { Viewport } from "../picture/viewport";
 import type { Viewer } from "../viewer";
-import { formatCoordinate, roundLength } from "./format";
+import { formatCoordinate, roundLength } from "../format";
 
 interface Props {
   readonly viewport: Viewport;

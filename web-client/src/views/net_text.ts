@@ -3,7 +3,7 @@
 
 import { create } from "@bufbuild/protobuf";
 import { NetMarksSchema, type NetMarks, type NetSpot } from "../generated/view_pb";
-import { layerNumber } from "../layers/entries";
+import { layerNumber } from "../model/entries";
 
 const NUMBER = String.raw`-?\d+(?:\.\d+)?(?:e[-+]?\d{1,2})?`;
 const SPOT = String.raw`${NUMBER},${NUMBER}(?:,\d{1,9}/\d{1,9})?`;

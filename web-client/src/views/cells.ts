@@ -2,9 +2,9 @@
 
 import { signal } from "@preact/signals";
 import { Hierarchy } from "../generated/query_pb";
-import { shortened } from "../ui/format";
-import { currentPlace, goToPlace, type Place } from "../views/places";
-import { notFound } from "../views/subject";
+import { shortened } from "../format";
+import { currentPlace, goToPlace, type Place } from "./places";
+import { notFound } from "../model/subject";
 import type { Workbench } from "../workbench";
 
 /** The top cells that the user has gone down from, outermost first, each as it was left. */

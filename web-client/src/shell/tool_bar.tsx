@@ -1,7 +1,7 @@
 import type { Command, Tool, Workbench } from "../workbench";
-import { IconButton } from "./buttons";
-import { isEnabled } from "./keys";
-import { MenuButton } from "./menu";
+import { IconButton } from "../ui/buttons";
+import { isEnabled } from "../ui/keys";
+import { MenuButton } from "../ui/menu";
 
 export function toolCommand(bench: Workbench, tool: Tool): Command {
   const { id, label, icon, keys } = tool;

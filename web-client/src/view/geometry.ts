@@ -1,4 +1,4 @@
-import type { Point } from "../view/camera";
+import type { Point } from "./camera";
 
 export const plus = (a: Point, b: Point, times = 1): Point => ({ x: a.x + b.x * times, y: a.y + b.y * times });
 export const minus = (a: Point, b: Point): Point => plus(a, b, -1);

@@ -1,7 +1,7 @@
 import type { Viewer } from "../viewer";
-import { Button } from "./buttons";
-import { shortened } from "./format";
-import { Actions, Card, EntryGate } from "./gate_cards";
+import { Button } from "../ui/buttons";
+import { shortened } from "../format";
+import { Actions, Card, EntryGate } from "../ui/gate_cards";
 import { LoadingProgress } from "./status";
 
 /** Fills the page until there is a layout to show. */

@@ -1,9 +1,9 @@
 import { useEffect } from "preact/hooks";
 import type { Workbench } from "../workbench";
-import { CurrentDialog } from "./dialog";
-import { Dock } from "./dock";
-import { DropZone } from "./drop_zone";
-import { shortened } from "./format";
+import { CurrentDialog } from "../ui/dialog";
+import { Dock } from "../ui/dock";
+import { DropZone } from "../ui/drop_zone";
+import { shortened } from "../format";
 import { Gate } from "./gate";
 import { Palette, paletteIsOpen } from "./palette";
 import { Stage } from "./stage";

@@ -1,15 +1,15 @@
 import { ChevronLeft, Menu as MenuIcon, TriangleAlert } from "lucide-preact";
-import { libraryAddress } from "../library/visits";
+import { libraryAddress } from "../net/visits";
 import type { OpenLayout } from "../viewer";
 import type { Workbench } from "../workbench";
-import { Account } from "./account";
-import { counted, shortened } from "./format";
+import { Account } from "../ui/account";
+import { counted, shortened } from "../format";
 import { grouped } from "./help";
-import logo from "./logo.svg";
-import { Menu } from "./menu";
-import { PopoverButton } from "./popover";
-import { Items } from "./stage";
-import { ThemeChoice } from "./theme_choice";
+import logo from "../ui/logo.svg";
+import { Menu } from "../ui/menu";
+import { PopoverButton } from "../ui/popover";
+import { Items } from "../ui/items";
+import { ThemeChoice } from "../ui/theme_choice";
 
 export function TopBar({ bench, layout }: { bench: Workbench; layout: OpenLayout }) {
   const name = shortened(layout.info.name);

@@ -1,4 +1,4 @@
-import type { Box, Point } from "../view/camera";
+import type { Box, Point } from "./camera";
 
 /** The four half-planes of a box: which coordinate, its limit, and the side that is kept. */
 const sidesOf = ({ x0, y0, x1, y1 }: Box) =>

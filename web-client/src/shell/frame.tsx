@@ -2,12 +2,12 @@ import { effect, untracked } from "@preact/signals";
 import { Activity, Command as CommandIcon, Keyboard, PanelRight } from "lucide-preact";
 import { remembered, tabStore } from "../storage";
 import type { Workbench } from "../workbench";
-import { panelCommand } from "./dock";
+import { panelCommand } from "../ui/dock";
 import { Help } from "./help";
-import { bindKeys } from "./keys";
+import { bindKeys } from "../ui/keys";
 import { paletteIsOpen } from "./palette";
 import { showsStatistics } from "./statistics_overlay";
-import { addThemes } from "./theme";
+import { addThemes } from "../ui/theme";
 import { toolCommand } from "./tool_bar";
 
 /** Narrower screens start with the chip alone. */

@@ -1,7 +1,7 @@
 import type { LayoutInfo, TopCell } from "../generated/diecast_pb";
 import { Hierarchy } from "../generated/query_pb";
 import type { Calls } from "../net/calls";
-import { counted, shortened } from "../ui/format";
+import { counted, shortened } from "../format";
 
 /** Which cells are drawn, by name, so that it outlasts a new version of the file. */
 export interface Subject {
