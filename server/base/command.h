@@ -16,11 +16,17 @@ struct Option {
   /// Holds the default beforehand. With a vector, the option may be repeated.
   std::variant<bool*, uint32_t*, uint64_t*, double*, std::string*, std::vector<std::string>*> target;
   bool required = false;
+  std::string heading;  ///< In the help. Empty for the command's main options.
 };
 
 inline std::vector<Option> join_options(std::vector<Option> first, const std::vector<Option>& second) {
   first.insert(first.end(), second.begin(), second.end());
   return first;
+}
+
+inline std::vector<Option> under_heading(const std::string& heading, std::vector<Option> options) {
+  for (Option& option : options) option.heading = heading;
+  return options;
 }
 
 struct Command {

@@ -33,6 +33,7 @@ struct TransportOptions {
   std::string address = "127.0.0.1";  ///< Numeric.
   uint16_t port = 0;                  ///< 0 picks a free one.
   std::optional<TlsFiles> tls;
+  uint16_t spare_ports = 0;  ///< How many of those after `port` may stand in for it, if it is taken.
   /// Connections that have shown no credential. One more displaces the oldest, so that they cannot lock others out.
   size_t max_strangers = 256;
   /// How long a stranger has for each request, and then for its first message.
