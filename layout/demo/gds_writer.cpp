@@ -11,11 +11,14 @@
 #include <utility>
 
 #include "layout/error.h"
+#include "layout/io/side_files.h"
 #include "layout/outline.h"
 #include "layout/text.h"
 
 namespace diecast {
 namespace {
+
+constexpr std::string_view kOurLibrary = "diecast";
 
 /// The record type, then the type of its data.
 enum class Record : uint16_t {
@@ -84,7 +87,7 @@ public:
   void write() {
     numbers<uint16_t>(Record::kHeader, {600});
     dates(Record::kBeginLibrary);
-    string(Record::kLibraryName, "diecast");
+    string(Record::kLibraryName, kOurLibrary);
     numbers(Record::kUnits, {real8(layout_->dbu_um), real8(layout_->dbu_um / 1e6)});
     for (const Cell& cell : layout_->cells) {
       if (!cell.placeholder) write_cell(cell);
@@ -254,6 +257,12 @@ private:
 };
 
 }  // namespace
+
+bool is_written_by_diecast(const std::filesystem::path& path) {
+  constexpr size_t kNameAt = 38;  // After HEADER, BGNLIB and the header of LIBNAME.
+  const std::string head = read_small_file(path, kNameAt + kOurLibrary.size());
+  return head.size() > kNameAt && std::string_view(head).substr(kNameAt).starts_with(kOurLibrary);
+}
 
 void write_gds(const Layout& layout, const std::filesystem::path& path) {
   std::ofstream file(path, std::ios::binary);

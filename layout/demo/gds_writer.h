@@ -11,4 +11,7 @@ namespace diecast {
 /// Throws `InputError` if the file cannot be written or a number or name does not fit; no partial file remains.
 void write_gds(const Layout& layout, const std::filesystem::path& path);
 
+/// Whether a file begins as those of `write_gds` do. Throws `InputError` if it cannot be read.
+bool is_written_by_diecast(const std::filesystem::path& path);
+
 }  // namespace diecast

@@ -11,6 +11,11 @@ namespace diecast {
 
 namespace fs = std::filesystem;
 
+bool makes_a_library(const std::vector<std::string>& places) {
+  std::error_code ignored;
+  return places.size() > 1 || (places.size() == 1 && fs::is_directory(places[0], ignored));
+}
+
 Places::Places(const Catalogue::Options& options) {
   for (const std::string& typed : options.places) {
     const fs::path place = typed.empty() ? "" : weakly_canonical(fs::absolute(typed));
@@ -22,7 +27,7 @@ Places::Places(const Catalogue::Options& options) {
       files[place] = typed;
     }
   }
-  is_library = options.places.size() > 1 || !fence.folders.empty();
+  is_library = makes_a_library(options.places);
   if (!is_library) return;
   if (!options.data_folder.empty()) fence.shut = fs::canonical(options.data_folder);
   if (std::ranges::count(fence.folders, fence.shut) > 0) {

@@ -6,6 +6,9 @@
 
 namespace diecast {
 
+/// Whether these files and folders, as typed, are served as a library rather than as a single layout.
+bool makes_a_library(const std::vector<std::string>& places);
+
 /// What a server was told to serve. Immutable.
 struct Places {
   /// Makes a library's upload folder. Throws `InputError`.

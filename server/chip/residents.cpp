@@ -144,7 +144,7 @@ struct Residents::State {
   bool claim_gpu(Claim& claim, uint64_t scene_bytes, uint64_t capacity_bytes, const Progress& progress) {
     if (options.max_gpu_mb != 0) capacity_bytes = std::min(capacity_bytes >> 20, options.max_gpu_mb) << 20;
     std::unique_lock lock(mutex);
-    gpu_budget_bytes = capacity_bytes;
+    if (capacity_bytes != kEverything) gpu_budget_bytes = capacity_bytes;  // Else the GPU is still opening.
     if (scene_bytes > capacity_bytes) return false;
     const auto fits = [&] { return sum(&Resident::gpu_bytes, &Claim::gpu_bytes) + scene_bytes <= capacity_bytes; };
     evict_until(lock, progress, fits);
@@ -248,6 +248,7 @@ void Residents::sweep() {
       resident.gpu_bytes = 0;
       if (!lost) lost.swap(state_->device);
     }
+    if (resident.gpu_bytes == 0) resident.gpu_bytes = resident.chip->renderer->uploaded_bytes();  // It may go up late.
     if (resident.chip.use_count() <= 1) unused.push_back(std::move(resident.chip));
   }
   if (unused.empty()) return;

@@ -15,6 +15,7 @@
 #include "server/cli/generate_command.h"
 #include "server/cli/option_values.h"
 #include "server/cli/settings.h"
+#include "server/cli/slips.h"
 
 namespace diecast {
 namespace {
@@ -33,8 +34,9 @@ void add_option(CLI::App& app, const Option& option, Invocation& invocation) {
     assign(option, option.spelling, text);
     invocation.keys.insert(key_of(option));
   };
+  const std::string heading = option.heading.empty() ? "Options" : option.heading;
   if (is_flag(option)) {
-    app.add_flag(option.spelling, option.help)->each(store);
+    app.add_flag(option.spelling, option.help)->each(store)->group(heading);
     return;
   }
   const std::string usual = default_of(option);
@@ -45,7 +47,7 @@ void add_option(CLI::App& app, const Option& option, Invocation& invocation) {
                            ? app.add_option_function<std::vector<std::string>>(option.spelling, store_all, help)
                                  ->allow_extra_args(is_positional(option))
                            : app.add_option_function<std::string>(option.spelling, store, help);
-  added->type_name(option.placeholder)->required(option.required);
+  added->type_name(option.placeholder)->required(option.required)->group(heading);
 }
 
 CLI::App* find_command(CLI::App& parent, const std::string& name) {
@@ -54,9 +56,8 @@ CLI::App* find_command(CLI::App& parent, const std::string& name) {
 }
 
 void add_command(CLI::App& root, const Command& command, Invocation& invocation) {
-  const size_t space = command.name.find(' ');
-  CLI::App* parent = space == std::string::npos ? &root : find_command(root, command.name.substr(0, space));
-  CLI::App* app = parent->add_subcommand(command.name.substr(space + 1), command.help);
+  CLI::App* parent = group_of(command).empty() ? &root : find_command(root, group_of(command));
+  CLI::App* app = parent->add_subcommand(last_word_of(command), command.help)->group("Commands");
   if (!command.run) {
     app->require_subcommand(1);
     return;
@@ -72,6 +73,12 @@ bool takes_settings(const Command& command) {
 /// Fills in what the arguments left open from the environment and the TOML file, and runs the command.
 int run_with_settings(const Program& program, const Invocation& invocation) {
   const Command& command = *invocation.command;
+  if (command.name == program.default_command && !invocation.keys.contains("log-format")) {
+    // What is wrong with the other settings is logged too.
+    const std::string format = peek_at_setting("log-format", invocation.config);
+    if (!format.empty()) assign(log_format_option(), "log-format", format);
+  }
+  if (logs_json()) log_as_a_server();
   Settings settings = read_settings(settable_options(program), invocation.config);
   std::erase_if(settings, [&](const auto& setting) {
     const std::string& key = setting.first;
@@ -89,17 +96,46 @@ int run_with_settings(const Program& program, const Invocation& invocation) {
   }
 }
 
-void supply_default_command(CLI::App& root, const Program& program, std::vector<std::string>& arguments) {
+/// Spells out `diecast chip.gds` as `diecast serve chip.gds`, and `diecast help info` as `diecast info --help`.
+void spell_out(CLI::App& root, const Program& program, std::vector<std::string>& arguments) {
+  const auto is_bare_word = [](const std::string& word) {
+    std::error_code ignored;
+    return word.find_first_of("-./") == std::string::npos && !std::filesystem::exists(word, ignored);
+  };
+  if (!arguments.empty() && (arguments[0] == "help" || arguments[0] == "version") && is_bare_word(arguments[0])) {
+    arguments.push_back("--" + arguments[0]);
+    arguments.erase(arguments.begin());
+  }
   if (program.default_command.empty()) return;
   if (!arguments.empty()) {
     const std::string& first = arguments.front();
-    if (first == "-h" || first == "--help" || first == "--version" || find_command(root, first) != nullptr) return;
-    std::error_code ignored;
-    if (first.find_first_of("-./") == std::string::npos && !std::filesystem::exists(first, ignored)) {
-      throw InputError(fmt::format("\"{}\" is neither a command nor a file; see {} --help", first, program.name));
+    if (root.get_option_no_throw(first) != nullptr || find_command(root, first) != nullptr) return;
+    if (is_bare_word(first)) {
+      throw InputError(fmt::format("{}; see {} --help", about_unknown_command(program, "", first), program.name));
+    }
+    if (arguments.size() > 1 && !first.starts_with('-') && is_bare_word(arguments[1]) &&
+        find_command(root, arguments[1]) != nullptr) {
+      throw InputError(fmt::format("the command comes first, as in {} {} {}", program.name, arguments[1], first));
     }
   }
   arguments.insert(arguments.begin(), program.default_command);
+}
+
+std::string explain(const CLI::ParseError& error, const CLI::App& root, const Program& program) {
+  const CLI::App* app = &root;
+  std::string name;
+  while (!app->get_subcommands().empty()) {
+    app = app->get_subcommands().front();
+    name += (name.empty() ? "" : " ") + app->get_name();
+  }
+  const auto command = std::ranges::find(program.commands, name, &Command::name);
+  if (command == program.commands.end()) return fmt::format("{}; see {} --help", error.what(), program.name);
+  std::vector<std::string> leftovers = app->remaining();
+  std::erase(leftovers, "--");
+  const std::string why = !command->run        ? about_unknown_command(program, name, "")
+                          : !leftovers.empty() ? about_leftovers(program, *command, leftovers)
+                                               : error.what();
+  return fmt::format("{}; see {} {} --help", why, program.name, name);
 }
 
 int parse_and_run(Program program, std::vector<std::string> arguments) {
@@ -112,25 +148,23 @@ int parse_and_run(Program program, std::vector<std::string> arguments) {
   }
 
   CLI::App root(program.help, program.name);
-  root.set_version_flag("--version", program.name + " " DIECAST_VERSION);
+  root.set_version_flag("-V,--version", program.name + " " DIECAST_VERSION);
+  root.get_formatter()->label("SUBCOMMAND", "COMMAND");
+  root.get_formatter()->label("Positionals", "Arguments");
+  root.get_formatter()->label("REQUIRED", "(required)");
   root.require_subcommand(1);
   for (const Command& command : program.commands) add_command(root, command, invocation);
   if (!program.default_command.empty())
     find_command(root, program.default_command)->footer(std::string(kAboutSettings));
 
-  supply_default_command(root, program, arguments);
+  spell_out(root, program, arguments);
   std::ranges::reverse(arguments);  // CLI11 takes them last first.
   try {
     root.parse(arguments);
   } catch (const CLI::Success& request) {
     return root.exit(request);
   } catch (const CLI::ParseError& error) {
-    std::string command = program.name;
-    for (const CLI::App* app = &root; !app->get_subcommands().empty();) {
-      app = app->get_subcommands().front();
-      command += " " + app->get_name();
-    }
-    throw InputError(fmt::format("{}; see {} --help", error.what(), command));
+    throw InputError(explain(error, root, program));
   }
   return takes_settings(*invocation.command) ? run_with_settings(program, invocation) : invocation.command->run();
 }

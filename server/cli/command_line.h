@@ -13,6 +13,16 @@ struct Program {
   std::vector<std::string> shared_keys;  ///< Those settings that the other commands with a `--data` heed too.
 };
 
+/// "bench" for "bench render", and empty for "info".
+inline std::string group_of(const Command& command) {
+  const size_t space = command.name.find(' ');
+  return space == std::string::npos ? "" : command.name.substr(0, space);
+}
+
+inline std::string last_word_of(const Command& command) {
+  return command.name.substr(command.name.find(' ') + 1);
+}
+
 /// Those that the environment and the TOML file can set.
 std::vector<Option> settable_options(const Program& program);
 

@@ -17,23 +17,6 @@ std::string choices_of(const Option& option) {
   return literal && text.find('|') != std::string::npos ? boost::replace_all_copy(text, "|", " ") : "";
 }
 
-/// Such as "-o" and "--output".
-std::vector<std::string> spellings_of(const Option& option) {
-  const size_t comma = option.spelling.find(',');
-  if (comma == std::string::npos) return {option.spelling};
-  return {option.spelling.substr(0, comma), option.spelling.substr(comma + 1)};
-}
-
-/// "bench" for "bench render", and empty for "info".
-std::string group_of(const Command& command) {
-  const size_t space = command.name.find(' ');
-  return space == std::string::npos ? "" : command.name.substr(0, space);
-}
-
-std::string last_word_of(const Command& command) {
-  return command.name.substr(command.name.find(' ') + 1);
-}
-
 /// For zsh and fish, which both join neighbouring quotes.
 std::string single_quoted(const std::string& text) {
   return "'" + boost::replace_all_copy(text, "'", R"('"'"')") + "'";

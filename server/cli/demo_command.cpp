@@ -2,8 +2,8 @@
 
 #include "layout/demo/demo_chip.h"
 #include "layout/demo/gds_writer.h"
-#include "server/base/arguments.h"
 #include "server/base/command.h"
+#include "server/cli/gds_output.h"
 
 namespace diecast {
 namespace {
@@ -15,7 +15,7 @@ struct DemoJob {
 };
 
 int write_demo(const DemoJob& job) {
-  check_output_file(job.output, "GDSII", {".gds", ".gds2", ".gdsii"});
+  check_gds_output(job.output);
   write_gds(make_demo_chip(job.scale, job.flat), job.output);
   return 0;
 }

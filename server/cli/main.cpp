@@ -5,9 +5,11 @@
 int main(int argc, char** argv) {
   using namespace diecast;
   run_program({.name = "diecast",
-               .help = "Keeps a chip layout on the GPU and streams it to browsers.\n"
-                       "Without a command, as in `diecast chip.gds`, it serves. Each command has its own --help.\n"
-                       "Lengths are in micrometres.",
+               .help = "Shows chip layouts (GDSII and OASIS) in any browser.\n\n"
+                       "  diecast chip.gds                      prints a link to open\n"
+                       "  diecast chip.gds --lan                the same for a tablet, with a QR code\n"
+                       "  diecast render chip.gds -o chip.png   writes a picture\n\n"
+                       "Without a command, it serves. Each command has its own --help. Lengths are in micrometres.\n",
                .commands = {serve_command(),
                             link_command(),
                             token_command(),

@@ -43,6 +43,12 @@ std::string key_of(const Option& option) {
   return is_positional(option) ? option.spelling : option.spelling.substr(option.spelling.find("--") + 2);
 }
 
+std::vector<std::string> spellings_of(const Option& option) {
+  const size_t comma = option.spelling.find(',');
+  if (comma == std::string::npos) return {option.spelling};
+  return {option.spelling.substr(0, comma), option.spelling.substr(comma + 1)};
+}
+
 bool names_path(const Option& option) {
   constexpr auto kPaths = std::to_array<std::string_view>({"FILE", "DIR", "FILE|DIR", "OLD", "NEW", "A", "B"});
   const std::string& placeholder = option.placeholder;

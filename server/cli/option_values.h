@@ -9,6 +9,9 @@ namespace diecast {
 /// The long name without its dashes, such as "public-url", or a positional argument's name.
 std::string key_of(const Option& option);
 
+/// Such as "-o" and "--output".
+std::vector<std::string> spellings_of(const Option& option);
+
 inline bool is_positional(const Option& option) {
   return !option.spelling.starts_with('-');
 }

@@ -16,6 +16,7 @@ namespace diecast {
 namespace {
 
 constexpr uint32_t kMaxSidePx = 32768;
+constexpr uint64_t kMaxQuickPixels = uint64_t{4096} * 4096;
 
 struct RenderJob {
   ChipOptions chip_options;
@@ -67,7 +68,17 @@ void hide_cells(const Chip& chip, const std::string& list, CellFilter& filter) {
   }
 }
 
+/// The usual cause is a box in database units.
+void warn_if_beside_chip(const Chip& chip, const Window& box_dbu) {
+  const Window all = chip.whole_window_dbu();
+  if (box_dbu.x0 <= all.x1 && box_dbu.x1 >= all.x0 && box_dbu.y0 <= all.y1 && box_dbu.y1 >= all.y0) return;
+  const auto um = [&](double dbu) { return tidy(dbu * chip.layout.dbu_um); };
+  spdlog::warn("--box lies outside the layout, which spans {},{},{},{} in micrometres", um(all.x0), um(all.y0),
+               um(all.x1), um(all.y1));
+}
+
 int render(RenderJob& job) {
+  if (job.output == "-") job.output = "/dev/stdout";
   check_outputs(job);
   const PictureSize size = parse_size(job.size, kMaxSidePx);
   const Window box_um = job.box.empty() ? Window{} : parse_box_um(job.box);
@@ -77,6 +88,9 @@ int render(RenderJob& job) {
   const std::optional<SpaceShot> shot = SpaceShot::parse(job.space);
   if (shot && !job.coverage.empty()) throw InputError("--coverage is flat, and takes none of the options for 3D");
 
+  // The processor has drawn a flat picture of a usual size before a GPU is open.
+  const bool is_quick = !shot && uint64_t{size.width_px} * size.height_px <= kMaxQuickPixels;
+  if (is_quick && parse_device(job.chip_options.device) == DeviceChoice::kAuto) job.chip_options.device = "cpu";
   job.chip_options.keep_contents = false;
   job.chip = open_chip(job.chip_options);
   const Chip& chip = *job.chip;
@@ -85,6 +99,7 @@ int render(RenderJob& job) {
   hide_cells(chip, job.hide, filter);
   framing.view.filter = &filter;
   const std::vector<LayerIndex> layers = select_layers(chip, patterns);
+  if (!job.box.empty()) warn_if_beside_chip(chip, window_dbu);
   if (!job.coverage.empty()) write_coverage(*chip.renderer, framing, chip.layout, layers, job.coverage);
   if (job.output.empty()) return 0;
   const Style style = style_showing(chip.sheet, patterns.empty() ? nullptr : &layers, theme);
@@ -107,7 +122,7 @@ int render(RenderJob& job) {
 Command render_command() {
   const auto job = std::make_shared<RenderJob>();
   return {"render", "Draw a view to a PNG file, exactly as a viewer sees it at rest",
-          join_options({{"-o,--output", "OUT.png", "The picture to write", &job->output},
+          join_options({{"-o,--output", "OUT.png", "The picture to write, or - for standard output", &job->output},
                         {"--coverage", "DIR", "Write each layer's coverage as DIR/LAYER_DATATYPE.pgm", &job->coverage},
                         {"--box", "x0,y0,x1,y1", "The area, widened to the picture's shape; by default all", &job->box},
                         {"--size", "WxH", fmt::format("In pixels, at most {} a side", kMaxSidePx), &job->size},

@@ -9,14 +9,13 @@
 #include <boost/algorithm/string/split.hpp>
 #include <boost/algorithm/string/trim.hpp>
 #include <filesystem>
-#include <numeric>
-#include <utility>
 
 #include "layout/error.h"
 #include "layout/io/side_files.h"
 #include "layout/text.h"
 #include "server/base/arguments.h"
 #include "server/cli/option_values.h"
+#include "server/cli/slips.h"
 
 namespace diecast {
 namespace {
@@ -39,24 +38,10 @@ std::string as_key(std::string_view name) {
   return key;
 }
 
-size_t edit_distance(std::string_view from, std::string_view to) {
-  std::vector<size_t> row(to.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char letter : from) {
-    size_t diagonal = row[0]++;
-    for (size_t at = 1; at < row.size(); ++at) {
-      diagonal = std::exchange(row[at], std::min({row[at] + 1, row[at - 1] + 1, diagonal + (letter != to[at - 1])}));
-    }
-  }
-  return row.back();
-}
-
-/// The key that `name` is, or is at most one slip in four letters from. Otherwise empty.
 std::string nearest_key(const std::vector<Option>& options, std::string_view name) {
-  const std::string wanted = as_key(name);
-  const auto distance = [&](const Option& option) { return edit_distance(wanted, key_of(option)); };
-  const Option& nearest = *std::ranges::min_element(options, {}, distance);
-  return distance(nearest) <= key_of(nearest).size() / 4 ? key_of(nearest) : "";
+  std::vector<std::string> keys(options.size());
+  std::ranges::transform(options, keys.begin(), key_of);
+  return nearest_word(keys, as_key(name));
 }
 
 std::string text_of(const toml::node& node, const Option& option, std::string_view name) {
@@ -89,6 +74,10 @@ Setting checked(Setting setting, const Option& option, std::string_view name, co
     text = text.starts_with("~/") && !home.empty() ? home + text.substr(1) : (folder / text).string();
   }
   return setting;
+}
+
+std::string chosen_file(const std::string& named) {
+  return named.empty() ? variable_value(variable_of("config")) : named;
 }
 
 toml::table parse_file(const std::string& file) {
@@ -172,7 +161,7 @@ std::string variable_of(const std::string& key) {
 }
 
 Settings read_settings(const std::vector<Option>& options, const std::string& file) {
-  const std::string chosen = file.empty() ? variable_value(variable_of("config")) : file;
+  const std::string chosen = chosen_file(file);
   Settings settings = chosen.empty() ? Settings() : settings_in_file(options, chosen);
   for (const Option& option : options) {
     const std::string name = variable_of(key_of(option));
@@ -182,6 +171,15 @@ Settings read_settings(const std::vector<Option>& options, const std::string& fi
   }
   warn_of_slips(options);
   return settings;
+}
+
+std::string peek_at_setting(const std::string& key, const std::string& file) {
+  const std::string chosen = chosen_file(file);
+  if (std::string value = variable_value(variable_of(key)); !value.empty() || chosen.empty()) return value;
+  for (const toml::table table = parse_file(chosen); const auto& [written, node] : table) {
+    if (as_key(written.str()) == key) return node.value_or(std::string());
+  }
+  return "";
 }
 
 std::string with_origins(const std::string& message, const Settings& settings) {

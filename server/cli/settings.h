@@ -29,6 +29,9 @@ std::string variable_of(const std::string& key);
 /// wrong type. A variable that looks like a slip is only warned of, since others' variables share the prefix.
 Settings read_settings(const std::vector<Option>& options, const std::string& file);
 
+/// The text that `read_settings` would give for `key`, even if other settings are at fault. Empty if there is none.
+std::string peek_at_setting(const std::string& key, const std::string& file);
+
 /// `message`, followed by where those settings that it concerns were made.
 std::string with_origins(const std::string& message, const Settings& settings);
 

@@ -31,17 +31,17 @@ double number_of(std::string_view option, std::string text, double otherwise, do
 }  // namespace
 
 std::vector<Option> space_options(SpaceOptions& options) {
-  return {
-      {"--tilt", "DEG", fmt::format("In 3D, from 0 (above) to 180 (below); {} with another 3D option", kTiltDeg),
-       &options.tilt},
-      {"--turn", "DEG", "In 3D, with the chip turned anticlockwise", &options.turn},
-      {"--field", "DEG", fmt::format("3D: the angle from top to bottom, 0 for orthographic; by default {}", kFieldDeg),
-       &options.field},
-      {"--height", "UM", "3D: the drawn height to look at; by default the middle of the stack", &options.height},
-      {"--exaggerate", "FACTOR", "3D: multiply all heights", &options.exaggerate},
-      {"--explode", "SHARE", "3D: pull the layers apart, from 0 to 1", &options.explode},
-      {"--light", "DEG", "3D: turn the light anticlockwise", &options.light},
-      {"--clip", "x0,y0,x1,y1", "3D: cut away all outside this area", &options.clip}};
+  return under_heading(
+      "In 3D, which any of these turns on",
+      {{"--tilt", "DEG", fmt::format("From 0 (above) to 180 (below); by default {}", kTiltDeg), &options.tilt},
+       {"--turn", "DEG", "Turn the chip anticlockwise", &options.turn},
+       {"--field", "DEG", fmt::format("The angle from top to bottom, 0 for orthographic; by default {}", kFieldDeg),
+        &options.field},
+       {"--height", "UM", "The drawn height to look at; by default the middle of the stack", &options.height},
+       {"--exaggerate", "FACTOR", "Multiply all heights", &options.exaggerate},
+       {"--explode", "SHARE", "Pull the layers apart, from 0 to 1", &options.explode},
+       {"--light", "DEG", "Turn the light anticlockwise", &options.light},
+       {"--clip", "x0,y0,x1,y1", "Cut away all outside this area", &options.clip}});
 }
 
 std::optional<SpaceShot> SpaceShot::parse(const SpaceOptions& options) {

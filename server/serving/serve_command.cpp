@@ -44,6 +44,14 @@ std::shared_future<std::vector<EncoderRow>> choose_encoders(const std::string& c
   });
 }
 
+/// Its device opens while the database does.
+std::shared_ptr<Residents> make_residents(const ServeOptions& options) {
+  auto residents = std::make_shared<Residents>(
+      Residents::Options{options.chip.limits, parse_device(options.chip.device), options.max_gpu_mb});
+  residents->device();
+  return residents;
+}
+
 /// Each viewer takes a descriptor, and the usual soft limit is 1,024.
 void raise_descriptor_limit() {
   rlimit limit{};
@@ -55,7 +63,7 @@ void raise_descriptor_limit() {
 void wait_while(std::chrono::duration<double> patience, const std::function<bool()>& condition) {
   for (const auto end = std::chrono::steady_clock::now() + patience;
        condition() && std::chrono::steady_clock::now() < end;) {
-    std::this_thread::sleep_for(10ms);
+    std::this_thread::sleep_for(2ms);
   }
 }
 
@@ -64,6 +72,7 @@ class Server {
 public:
   explicit Server(const ServeOptions& options)
       : options_(options),
+        residents_(make_residents(options)),
         encoders_(choose_encoders(options.encoder)),
         data_folder_(make_data_folder(options.data)),
         venue_(choose_venue(options, data_folder_)),
@@ -85,7 +94,7 @@ public:
   int run() {
     Doorbell::install();
     raise_descriptor_limit();
-    if (!catalogue_.is_library()) start_loading();
+    catalogue_.is_library() ? try_gpu() : start_loading();
     if (going_on()) open_doors();
     while (going_on()) Doorbell::wait();
     if (Doorbell::terminated) drain();
@@ -108,9 +117,8 @@ private:
 
   [[nodiscard]] Rooms::Options rooms_options() const {
     std::error_code ignored;
-    const Residents::Options budgets{options_.chip.limits, parse_device(options_.chip.device), options_.max_gpu_mb};
     return {.chip = options_.chip,
-            .residents = std::make_shared<Residents>(budgets),
+            .residents = residents_,
             .encoders = encoders_,
             .max_viewers = options_.max_viewers,
             .max_total_viewers = options_.max_total_viewers,
@@ -121,6 +129,12 @@ private:
   }
 
   [[nodiscard]] bool going_on() const { return !failed_ && !Doorbell::signalled(); }
+
+  /// A library that must have a GPU and has none would otherwise look ready, and fail each layout.
+  void try_gpu() {
+    if (parse_device(options_.chip.device) != DeviceChoice::kGpu) return;
+    const Renderer trial(Layout(), residents_->device());
+  }
 
   /// A single layout is loaded at once, and the server ends if it cannot be.
   void start_loading() {
@@ -137,10 +151,12 @@ private:
   }
 
   void open_doors() {
-    const std::vector<EncoderRow>& encoders = encoders_.get();
+    if (lower_case(options_.encoder) != "auto") encoders_.get();  // One that is named must work.
     const std::string greeting = welcome_.open();
     transport_.serve(site_);
-    spdlog::info("Encoding with {}", encoders.empty() ? "JPEG" : encoders.front().name);
+    if (venue_.transport.spare_ports > 0 && transport_.port() != venue_.transport.port) {
+      spdlog::info("Port {} is taken, so this server has {}", venue_.transport.port, transport_.port());
+    }
     if (const auto& tls = venue_.transport.tls) {
       spdlog::info("Certificate fingerprint (SHA-256): {}", certificate_fingerprint(tls->certificate));
     }
@@ -149,6 +165,9 @@ private:
     }
     fmt::print("{}", greeting);
     std::fflush(stdout);
+    std::thread([encoders = encoders_] {
+      spdlog::info("Encoding with {}", encoders.get().empty() ? "JPEG" : encoders.get().front().name);
+    }).detach();
   }
 
   /// Viewers' pages connect again by themselves and repeat what was not acknowledged, but a script's request would be
@@ -162,6 +181,7 @@ private:
   }
 
   const ServeOptions options_;
+  const std::shared_ptr<Residents> residents_;
   const std::shared_future<std::vector<EncoderRow>> encoders_;
   const std::filesystem::path data_folder_;
   const Venue venue_;
@@ -181,8 +201,8 @@ private:
 
 Command serve_command() {
   auto options = std::make_shared<ServeOptions>();
-  return {"serve", "Show a layout, or folders of them, to browsers, and print the link",
-          join_options(serve_options(*options), sign_in_options(options->sign_in)), [options] {
+  return {"serve", "Show a layout, or folders of them, to browsers, and print the link", serve_options(*options),
+          [options] {
             settle(*options);
             if (!options->database.empty()) wait_for_postgres(options->database, 60s);
             static auto* const server = new Server(*options);

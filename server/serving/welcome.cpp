@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <chrono>
 #include <cstdlib>
 
 #include "layout/error.h"
@@ -41,17 +42,22 @@ bool prints_to_journal() {
 
 }  // namespace
 
+bool prints_link(const ServeOptions& options) {
+  return !options.sign_in.enabled() && !options.no_link && !prints_to_journal();
+}
+
 Welcome::Welcome(Site& site, const ServeOptions& options)
     : site_(site), options_(options), compared_id_(admit_compared(site, options.compare)) {
   if (site.catalogue.is_library()) return;
   // For `diecast link`, which shares the revision on show.
   site.rooms.on_hashed.emplace_back([this](Lobby& /*lobby*/, const std::string& sha256) {
-    try {
-      const std::scoped_lock lock(mutex_);
-      sha256_ = sha256;
-      announce();
-    } catch (const InputError& error) {
-      log_failure(error);
+    retrier_ = {};
+    if (!announce_revision(sha256, true)) {
+      retrier_ = std::jthread([this, sha256](const std::stop_token& stop) {
+        do {
+          std::this_thread::sleep_for(std::chrono::milliseconds(250));
+        } while (!stop.stop_requested() && !announce_revision(sha256, false));
+      });
     }
   });
 }
@@ -59,9 +65,10 @@ Welcome::Welcome(Site& site, const ServeOptions& options)
 std::string Welcome::open() {
   const std::scoped_lock lock(mutex_);
   announce();
-  if (options_.sign_in.enabled()) return "";
-  if (options_.no_link || prints_to_journal()) {
-    spdlog::info("For an owner's link, run: diecast link");
+  if (!prints_link(options_)) {
+    if (!options_.sign_in.enabled()) {
+      spdlog::info("For an owner's link, run diecast link as this user, with the same --config or --data");
+    }
     return "";
   }
   Catalogue& catalogue = site_.catalogue;
@@ -70,6 +77,16 @@ std::string Welcome::open() {
   const std::string link =
       link_with_code(site_.options.address, code) + (compared_id_.empty() ? "" : "&compare=" + compared_id_);
   return fmt::format("Open: {}\n{}", link, options_.lan ? terminal_qr_code(link) : "");
+}
+
+bool Welcome::announce_revision(const std::string& sha256, bool log) try {
+  const std::scoped_lock lock(mutex_);
+  sha256_ = sha256;
+  announce();
+  return true;
+} catch (const InputError& error) {
+  if (log) log_failure(error);
+  return false;
 }
 
 void Welcome::announce() {

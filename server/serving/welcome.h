@@ -2,11 +2,15 @@
 
 #include <mutex>
 #include <string>
+#include <thread>
 
 namespace diecast {
 
 class Site;
 struct ServeOptions;
+
+/// False for a service.
+bool prints_link(const ServeOptions& options);
 
 /// How a server's owner gets in: the link that it prints, and what `diecast link` needs to know of it.
 class Welcome {
@@ -19,6 +23,8 @@ public:
   std::string open();
 
 private:
+  /// False if the database is away.
+  bool announce_revision(const std::string& sha256, bool log);
   void announce();
 
   Site& site_;
@@ -26,6 +32,7 @@ private:
   std::string compared_id_;
   std::mutex mutex_;
   std::string sha256_;
+  std::jthread retrier_;  // Or links would be made for a revision that is no longer shown.
 };
 
 }  // namespace diecast

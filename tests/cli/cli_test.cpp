@@ -31,6 +31,13 @@ TEST_F(Cli, EveryCommandExplainsItself) {
   EXPECT_TRUE(succeeds({"--version"}).starts_with("diecast "));
 }
 
+TEST_F(Cli, AFaultInTheSettingsIsLoggedInTheFormatThatTheyAskFor) {
+  std::ofstream("broken.toml") << "lan = \n";
+  std::ofstream("unknown.toml") << "colour = 1\nlog-format = 'json'\n";
+  EXPECT_TRUE(Json::accept(diecast({"--config", "broken.toml"}, "stdout", {"DIECAST_LOG_FORMAT=json"}).err));
+  EXPECT_TRUE(Json::accept(diecast({"--config", "unknown.toml"}).err));
+}
+
 TEST_F(Cli, AFileAloneIsServed) {
   EXPECT_EQ(succeeds({"chip.gds", "--help"}), succeeds({"serve", "--help"}));
   EXPECT_TRUE(refuses({"missing.gds", "--listen", "127.0.0.1:0"}, "missing.gds"));
@@ -41,7 +48,8 @@ TEST_F(Cli, SlipsOnTheCommandLineAreNamed) {
   EXPECT_TRUE(refuses({"bench"}, "see diecast bench --help"));
   EXPECT_TRUE(refuses({"info"}, "file is required"));
   EXPECT_TRUE(refuses({"info", ""}, "the FILE is empty"));
-  EXPECT_TRUE(refuses({"info", "chip.gds", "--jsn"}, "--jsn; see diecast info --help"));
+  EXPECT_TRUE(
+      refuses({"info", "chip.gds", "--jsn"}, "no option --jsn (did you mean --json?); see diecast info --help"));
   EXPECT_TRUE(refuses({"info", "chip.gds", "--top"}, "--top"));
   EXPECT_TRUE(refuses({"info", "chip.gds", "--max-memory", "-1"}, "--max-memory takes a whole number"));
   EXPECT_TRUE(refuses({"info", "chip.gds", "--threads", "two"}, "--threads takes a whole number"));
@@ -49,6 +57,18 @@ TEST_F(Cli, SlipsOnTheCommandLineAreNamed) {
   EXPECT_TRUE(refuses({"info", "chip.gds", "--tech", "sky131"}, "sky131"));
   EXPECT_TRUE(refuses({"info", "chip.gds", "--lyp", "missing.lyp"}, "missing.lyp"));
   EXPECT_TRUE(refuses({"info", "chip.gds", "--top", "tpo"}, "has no cell \"tpo\"; top cells: \"top\""));
+}
+
+TEST_F(Cli, ASlipComesWithWhatWasProbablyMeant) {
+  EXPECT_TRUE(refuses({"rendr", "chip.gds"}, "did you mean render?"));
+  EXPECT_TRUE(refuses({"chip.gds", "render"}, "as in diecast render chip.gds"));
+  EXPECT_TRUE(refuses({"data", "bakup"}, "one of backup, restore"));
+  EXPECT_TRUE(refuses({"chip.gds", "--port", "0"}, "did you mean --listen?"));
+  EXPECT_TRUE(refuses({"chip.gds", "--size=9x9"}, "serve has no option --size (it is for render"));
+  EXPECT_TRUE(refuses({"demo", "--ouput", "new.gds"}, "did you mean --output?"));
+  EXPECT_TRUE(refuses({"render", "chip.gds", "out.png"}, "\"out.png\" is one argument too many (a file to write"));
+  EXPECT_EQ(succeeds({"help", "data", "backup"}), succeeds({"data", "backup", "--help"}));
+  EXPECT_EQ(succeeds({"version"}), succeeds({"-V"}));
 }
 
 TEST_F(Cli, ABadFileGivesOneLineThatNamesIt) {
@@ -125,6 +145,13 @@ TEST_F(Cli, RenderWritesTheSettledPictureInTheDefaultStyle) {
   const std::string log = contents_of("stderr");
   EXPECT_NE(log.find("largest of 2 top cells"), log.npos) << log;
   EXPECT_NE(log.find("Drawing on CPU"), log.npos) << log;
+}
+
+TEST_F(Cli, RenderWritesToStandardOutputAndSaysWhenTheBoxMissesTheChip) {
+  EXPECT_TRUE(succeeds({"render", "chip.gds", "--size", "8x8", "-o", "-"}).starts_with("\x89PNG"));
+  EXPECT_EQ(contents_of("stderr").find("outside"), std::string::npos);
+  rendered({"--size", "8x8", "--box", "6100,2100,8000,4000"});
+  EXPECT_NE(contents_of("stderr").find("outside the layout, which spans -8,-4,8,4"), std::string::npos);
 }
 
 TEST_F(Cli, RenderTakesABoxAndASizeAsPeopleTypeThem) {
@@ -231,6 +258,15 @@ TEST_F(Cli, DemoWritesAChipThatOpens) {
   EXPECT_GT(demo["cells"], 10);
   EXPECT_EQ(demo["warnings"], Json::array());
   EXPECT_EQ(Json::parse(succeeds({"info", "flat.gds", "--json"}))["cells"], 1);
+}
+
+TEST_F(Cli, DemoReplacesNoLayoutOfAnotherTool) {
+  std::string theirs = contents_of("chip.gds");
+  theirs.replace(theirs.find("diecast"), 7, "tapeout");
+  std::ofstream("theirs.gds") << theirs;
+  EXPECT_TRUE(refuses({"demo", "--scale", "0.01", "-o", "theirs.gds"}, "diecast did not write it"));
+  EXPECT_EQ(contents_of("theirs.gds"), theirs);
+  succeeds({"demo", "--scale", "0.01", "-o", "chip.gds"});
 }
 
 TEST_F(Cli, DemoRefusesWhatItCannotWrite) {

@@ -99,6 +99,24 @@ TEST_F(Commands, ServeSaysWhenThePortIsTakenOrTheOptionsClash) {
   EXPECT_TRUE(refuses({file_, "--encoder", "av1"}, "libx264"));
 }
 
+TEST_F(Commands, APortAloneMeansLoopback) {
+  EXPECT_TRUE(start({file_, "--device", "cpu", "--listen", "0"}).link().starts_with("Open: http://127.0.0.1:"));
+}
+
+TEST(SparePorts, StandInForOneThatIsTaken) {
+  const Transport first({});
+  const Transport second({.port = first.port(), .spare_ports = 99});
+  EXPECT_GT(second.port(), first.port());
+}
+
+TEST(EncodersOnTrial, HoldUpNoPicture) {
+  std::promise<std::vector<EncoderRow>> trial;
+  const Encoders encoders = Encoders::on_trial(trial.get_future());
+  EXPECT_EQ(encoders.rows().at(0).name, "x264");
+  trial.set_value({encoder_table().front()});
+  EXPECT_EQ(encoders.rows().at(0).name, encoder_table().front().name);
+}
+
 TEST_F(Commands, BenchStreamFeelsTheLinksDelay) {
   Process bench =
       start({"bench", "stream", file_, "--device", "cpu", "--gesture", "pan", "--size", "320x200", "--viewers", "2",
