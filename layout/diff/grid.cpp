@@ -6,6 +6,7 @@
 
 #include "layout/diff/hashing.h"
 #include "layout/outline.h"
+#include "layout/query/clip_ring.h"
 
 namespace diecast::diff {
 namespace {
@@ -82,7 +83,7 @@ bool Figure::cut_to(const Area& window) {
   if (!box.overlaps(window)) return false;
   if (ring.empty()) box = box.within(window);
   if (window.holds(box)) return true;
-  boolean::clip_ring(ring, window);
+  query::clip_ring(ring, window);
   return tidy();
 }
 

@@ -1,7 +1,5 @@
 #include "layout/diff/tile.h"
 
-#include "layout/query/clip_ring.h"
-
 namespace diecast::diff {
 namespace {
 

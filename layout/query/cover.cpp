@@ -4,7 +4,7 @@
 #include <array>
 #include <utility>
 
-#include "layout/boolean/boolean.h"
+#include "layout/query/clip_ring.h"
 #include "layout/query/trapezoid.h"
 
 namespace diecast::query {
@@ -39,7 +39,7 @@ Area Cover::add(const Area& box) {
 Area Cover::add(std::span<const Xy> outline) {
   if (const std::optional<Area> box = box_of(outline)) return add(*box);
   clipped_.assign(outline.begin(), outline.end());
-  boolean::clip_ring(clipped_, window_);
+  clip_ring(clipped_, window_);
   if (const std::optional<Area> box = box_of(clipped_)) return add(*box);
   const Item item{Area::around(clipped_), static_cast<uint32_t>(vertices_.size()),
                   static_cast<uint32_t>(clipped_.size())};

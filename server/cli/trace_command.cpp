@@ -15,6 +15,7 @@
 #include "server/base/arguments.h"
 #include "server/base/terminal.h"
 #include "server/chip/open_chip.h"
+#include "server/cli/gds_output.h"
 
 namespace diecast {
 namespace {
@@ -225,7 +226,7 @@ int run_trace(TraceJob& job) {
   if (wants_path && !is_label(job.goal.point)) parse_point_um(job.goal.point_option, job.goal.point);
   if (!wants_path && !job.goal.layer.empty()) throw InputError("--to-layer needs --to");
   if (job.most_shapes == 0) throw InputError("--max-shapes must be at least 1");
-  if (!job.output.empty()) check_output_file(job.output, "GDSII", {".gds", ".gds2", ".gdsii"});
+  if (!job.output.empty()) check_gds_output(job.output, job.chip_options.file);
 
   job.chip = read_chip(job.chip_options);
   const Chip& chip = *job.chip;

@@ -39,7 +39,7 @@ public:
   awaitable<void> answer_requests() {
     const auto last_request = Clock::now() + harbour_.options.stranger_patience;
     connection_.abort_after(harbour_.options.stranger_patience);
-    tune_connection_.socket;
+    tune_socket();
     bool right_scheme = true;
     if (harbour_.tls) right_scheme = co_await start_tls(*harbour_.tls);
 
@@ -84,7 +84,7 @@ public:
   }
 
 private:
-  void tune_connection_.socket {
+  void tune_socket() {
     connection_.socket.next_layer().set_option(tcp::no_delay(true));
     // Or the kernel takes megabytes for a stalled reader, and nothing can overtake them.
     const int unsent_bytes = 16384;
