@@ -8,6 +8,7 @@
 #include "server/access/access.h"
 #include "server/access/token.h"
 #include "server/lobby/visit.h"
+#include "server/review/review_desk.h"
 #include "server/sharing/scoped_chip.h"
 #include "server/sharing/sharing_routes.h"
 
@@ -24,7 +25,9 @@ Lobby::Lobby(Access& access, Options options)
       comparing_(room_, residents_, options_.reading, options_.compare_folder, desks_.markers, [this] { recheck(); }),
       scopes_(residents_, [this] { wake_housekeeper(); }),
       switchboard_(room_.routes),
-      housekeeper_([this](const std::stop_token& stop) { keep_house(stop); }) {}
+      housekeeper_([this](const std::stop_token& stop) { keep_house(stop); }) {
+  desks_.review->comparing = &comparing_;
+}
 
 Desks Lobby::furnish_room() {
   room_.marker_files = options_.marker_files;

@@ -5,8 +5,8 @@
 
 #include "layout/diff/fingerprint.h"
 #include "server/chip/open_chip.h"
+#include "server/queries/wire_box.h"
 #include "server/review/record.h"
-#include "server/review/stored_hash.h"
 
 namespace diecast {
 namespace {
@@ -56,7 +56,8 @@ void describe(LayerNumber number, wire::LayerId& id) {
   id.set_datatype(number.datatype);
 }
 
-wire::AreaChange check_area(const Chip& chip, const wire::Note& comment, const std::stop_token& stop) {
+wire::AreaChange check_area(const Chip& chip, const wire::Note& comment, CellHashes& known,
+                            const std::stop_token& stop) {
   wire::AreaChange change;
   const auto outcome = [&](wire::AreaChange::Kind kind) {
     change.set_kind(kind);
@@ -67,7 +68,7 @@ wire::AreaChange check_area(const Chip& chip, const wire::Note& comment, const s
   const wire::AreaPrint& print = comment.area_print();
   const Area box_um{print.box().x0(), print.box().y0(), print.box().x1(), print.box().y1()};
   if (print.has_stored()) {
-    const bool same = stored_hash(chip.index(), *top, box_um, stop) == print.stored();
+    const bool same = stored_hash(chip.index(), *top, box_um, known, stop) == print.stored();
     return outcome(same ? wire::AreaChange::SAME : wire::AreaChange::REBUILT);
   }
   const std::optional<uint64_t> drawn = diff::fingerprint(chip.index(), *top, box_um, {}, kMaxShapesToCheck, stop);
@@ -85,15 +86,12 @@ wire::AreaChange check_area(const Chip& chip, const wire::Note& comment, const s
 
 }  // namespace
 
-std::optional<wire::AreaPrint> print_area(const Chip& chip, const wire::NewNote& comment) {
+std::optional<wire::AreaPrint> print_area(const Chip& chip, const wire::NewNote& comment, CellHashes& known) {
   const std::optional<CellIndex> top = chip.layout.find_cell(comment.view().top_cell());
   if (!top) return std::nullopt;
   const Area box_um = area_of(chip.layout, *top, comment);
   wire::AreaPrint print;
-  print.mutable_box()->set_x0(box_um.x0);
-  print.mutable_box()->set_y0(box_um.y0);
-  print.mutable_box()->set_x1(box_um.x1);
-  print.mutable_box()->set_y1(box_um.y1);
+  *print.mutable_box() = wire_box(box_um);
   if (const std::optional<uint64_t> drawn = diff::fingerprint(chip.index(), *top, box_um, {}, kMaxShapesToPrint)) {
     print.set_drawn(*drawn);
     for (const auto& [number, hash] : hash_layers(chip, *top, box_um, {})) {
@@ -101,7 +99,7 @@ std::optional<wire::AreaPrint> print_area(const Chip& chip, const wire::NewNote&
       describe(number, *layer.mutable_id());
       layer.set_drawn(hash);
     }
-  } else if (const std::optional<uint64_t> stored = stored_hash(chip.index(), *top, box_um, {})) {
+  } else if (const std::optional<uint64_t> stored = stored_hash(chip.index(), *top, box_um, known, {})) {
     print.set_stored(*stored);
   } else {
     return std::nullopt;
@@ -121,9 +119,10 @@ std::vector<Notebook::NotePointer> unchecked_comments(const Notebook& notebook, 
 AreaChanges check_areas(const Chip& chip, std::span<const Notebook::NotePointer> comments,
                         const std::stop_token& stop) {
   AreaChanges changes;
+  CellHashes known;
   for (const Notebook::NotePointer& comment : comments) {
     if (stop.stop_requested()) throw query::Stopped();
-    changes[comment->id()] = check_area(chip, *comment, stop);
+    changes[comment->id()] = check_area(chip, *comment, known, stop);
   }
   return changes;
 }

@@ -3,140 +3,97 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
-#include <complex>
 #include <ranges>
+#include <set>
+#include <utility>
 
 #include "layout/find_layer.h"
+#include "layout/query/labels.h"
 #include "server/base/base64.h"
+#include "server/queries/wire_box.h"
+#include "server/review/annotations.h"
 #include "server/review/markup.h"
-#include "server/styles/snapshot.h"
+#include "server/styles/subject.h"
 
 namespace diecast {
 namespace {
 
-using Figure = wire::NoteFigure;
-using Pixel = std::complex<double>;
+using query::Area;
 
-constexpr uint32_t kWidthPx = 1040;
-constexpr uint32_t kHeightPx = 600;
-constexpr uint32_t kFindingColor = 0xffb020;
-constexpr Pixel kBehindTheEye(0, 1e9);
-
-/// Draws over one snapshot. The classes that it names are in report.css.
-class Annotations {
-public:
-  /// In 3D, everything is drawn on `layer`.
-  Annotations(const Snapshot& snapshot, LayerIndex layer) : snapshot_(snapshot), layer_(layer) {}
-
-  [[nodiscard]] bool shows(const Figure& figure) const {
-    const Window box = bounds_um(figure);
-    const Pixel a = at(box.x0, box.y0);
-    const Pixel b = at(box.x1, box.y1);
-    const double least_px = figure.kind() == Figure::RULER ? 16 : 3;
-    return std::abs(a - b) >= least_px && std::max(a.real(), b.real()) > 0 && std::min(a.real(), b.real()) < kWidthPx &&
-           std::max(a.imag(), b.imag()) > 0 && std::min(a.imag(), b.imag()) < kHeightPx;
-  }
-
-  void add_drawing(const wire::Note& drawing) {
-    const Figure& figure = drawing.figure();
-    const std::vector<Pixel> points = points_of(figure);
-    std::string path = line(points);
-    if (figure.kind() == Figure::ARROW) {
-      const Pixel back = std::polar(18.0, std::arg(points[0] - points[1]));
-      path +=
-          line({points[1] + (back * std::polar(1.0, 0.45)), points[1], points[1] + (back * std::polar(1.0, -0.45))});
-    }
-    if (figure.kind() != Figure::RULER) return stroke(path, figure.color());
-    stroke(path + tick(points[0], points[1]) + tick(points.back(), points[points.size() - 2]), figure.color());
-    label(((points[0] + points[1]) / 2.0) - Pixel(0, 14), drawing.entries(0).text());
-  }
-
-  void add_finding(const wire::Note& comment) {
-    const Figure& figure = comment.figure();
-    if (figure.kind() != Figure::POINT) {
-      const Window box = bounds_um(figure);
-      const std::vector corners = {at(box.x0, box.y0), at(box.x1, box.y0), at(box.x1, box.y1), at(box.x0, box.y1)};
-      if (std::ranges::find(corners, kBehindTheEye) == corners.end()) {
-        stroke(line(figure.xy_um_size() > 4 ? points_of(figure) : corners) + 'Z', kFindingColor);
-      }
-    }
-    const wire::PointUm pin = pin_um(figure);
-    const Pixel tip = at(pin.x(), pin.y());
-    const std::string number = std::to_string(comment.number());
-    const double straight_px = number.size() > 2 ? 10.0 * static_cast<double>(number.size() - 2) : 0;
-    svg +=
-        fmt::format(R"svg(<g class="pin" transform="translate({:.1f} {:.1f})"><path d="M0 0V-18a18 18 0 0 1 18-18)svg"
-                    R"svg(h{}a18 18 0 0 1 0 36Z"/><text x="{}" y="-12">{}</text></g>)svg",
-                    tip.real(), tip.imag(), straight_px, 18 + (straight_px / 2), number);
-  }
-
-  void add_scale_bar() {
-    const double px_per_um = snapshot_.px_per_um;
-    const double most_um = 180 / px_per_um;
-    const double decade = std::pow(10, std::floor(std::log10(most_um)));
-    const double bar_um = decade * (most_um >= 5 * decade ? 5 : most_um >= 2 * decade ? 2 : 1);
-    const Pixel left(24, kHeightPx - 22);
-    const Pixel right = left + (bar_um * px_per_um);
-    stroke(line({left, right}) + tick(left, right) + tick(right, left), 0x10141c);
-    label(((left + right) / 2.0) - Pixel(0, 14), fmt::format("{:g} µm", bar_um));
-  }
-
-  std::string svg;
-
-private:
-  [[nodiscard]] Pixel at(double x_um, double y_um) const {
-    const auto px = snapshot_.locate(x_um, y_um, layer_);
-    return px ? Pixel((*px)[0], (*px)[1]) : kBehindTheEye;
-  }
-
-  [[nodiscard]] std::vector<Pixel> points_of(const Figure& figure) const {
-    std::vector<Pixel> points;
-    for (int x = 0; x < figure.xy_um_size(); x += 2) points.push_back(at(figure.xy_um(x), figure.xy_um(x + 1)));
-    return points;
-  }
-
-  static std::string line(const std::vector<Pixel>& points) {
-    std::string path;
-    for (const Pixel& point : points) {
-      path += fmt::format("{}{:.1f} {:.1f}", path.empty() ? 'M' : 'L', point.real(), point.imag());
-    }
-    return path;
-  }
-
-  static std::string tick(Pixel end, Pixel toward) {
-    const Pixel across = std::polar(7.0, std::arg(toward - end)) * Pixel(0, 1);
-    return line({end - across, end + across});
-  }
-
-  void stroke(const std::string& path, uint32_t color) {
-    svg += fmt::format(R"(<path class="halo" d="{0}"/><path class="ink" stroke="#{1:06x}" d="{0}"/>)", path, color);
-  }
-
-  void label(Pixel place, const std::string& text) {
-    svg += fmt::format(R"(<text class="label" x="{:.1f}" y="{:.1f}">{}</text>)", place.real(), place.imag(),
-                       escaped(text));
-  }
-
-  const Snapshot& snapshot_;
-  LayerIndex layer_;
-};
-
-LayerIndex layer_of(const Figure& figure, const Layout& layout) {
+LayerIndex layer_of(const wire::NoteFigure& figure, const Layout& layout) {
   if (!figure.has_layer()) return kNone;
   return find_layer(layout, figure.layer().layer(), figure.layer().datatype()).value_or(kNone);
+}
+
+/// Of a snapshot in 2D.
+query::Screen screen_of(const wire::View& view, const Snapshot& snapshot, double dbu_um) {
+  const wire::BoxUm& box = view.box();
+  const bool turned = view.orientation() % 2 == 1;
+  const double dbu_per_px = 1 / (snapshot.px_per_um * dbu_um);
+  query::Xy half{Annotations::kWidthPx * dbu_per_px / 2, Annotations::kHeightPx * dbu_per_px / 2};
+  if (turned) std::swap(half.x, half.y);
+  const query::Xy centre{(box.x0() + box.x1()) / 2 / dbu_um, (box.y0() + box.y1()) / 2 / dbu_um};
+  return {Area::at(centre).grown(half), dbu_per_px, turned};
+}
+
+bool has_shapes_in(const query::Selection& selection, const Area& box, const std::stop_token& stop) {
+  constexpr uint64_t kMostSteps = 100'000;
+  struct FirstInBox : query::Visitor {
+    double rank(const query::Region& region) override { return region.area.meets(box) ? 0 : kSkip; }
+    void visit(query::InstancePath /*path*/, const query::Element& /*element*/, LayerIndex /*layer*/) override {
+      done = true;
+    }
+    Area box;
+  } visitor;
+  visitor.box = box;
+  query::Pace pace(stop, kMostSteps);
+  return !query::walk_shapes(selection, visitor, pace) || visitor.done;
+}
+
+/// Names the layers that have anything in `box`, topmost first, and says what the subject hides.
+void explain_layers(const Picturing& picturing, const Subject& subject, const Area& box, PictureKey& key) {
+  constexpr size_t kMaxNamed = 20;
+  const Chip& chip = picturing.chip;
+  const std::vector<bool> visible = visible_layers(chip, subject);
+  size_t shown = 0;
+  size_t hidden = 0;
+  for (const bool background : {false, true}) {
+    for (const SheetRow& row : chip.sheet.rows | std::views::reverse) {
+      if (!row.paint || row.background != background) continue;
+      const LayerIndex index = row.paint->layer;
+      if (!has_shapes_in({chip.index(), subject.top_cell, subject.filter, {index}}, box, picturing.stop)) continue;
+      if (!visible[index]) ++hidden;
+      if (!visible[index] || ++shown > kMaxNamed) continue;
+      const Layer& layer = chip.layout.layers[index];
+      key.entries.push_back({drawn_paint(row, subject.theme).fill,
+                             row.name.empty() ? fmt::format("{}/{}", layer.layer, layer.datatype) : row.name});
+    }
+  }
+  if (shown > kMaxNamed) key.remarks.push_back(fmt::format("More layers in the picture: {}.", shown - kMaxNamed));
+  if (hidden > 0) key.remarks.push_back(fmt::format("Layers switched off here: {}.", hidden));
+}
+
+std::string markup_of(const PictureKey& key) {
+  std::string html = R"(<p class="key muted">)";
+  for (const KeyEntry& entry : key.entries) {
+    html += fmt::format(R"(<span><i style="background:#{:06x}"></i><bdi>{}</bdi></span> )", entry.color,
+                        escaped(entry.meaning));
+  }
+  for (const std::string& remark : key.remarks) html += "<em>" + escaped(remark) + "</em> ";
+  return html + "</p>";
+}
+
+Area area_um_of(const wire::Note& note) {
+  const Window box = bounds_um(note.figure());
+  return {box.x0, box.y0, box.x1, box.y1};
 }
 
 }  // namespace
 
 wire::BoxUm whole_box_um(const Layout& layout, CellIndex cell) {
-  const Box& whole = layout.cells[cell].bounds;
-  wire::BoxUm box;
-  box.set_x0(static_cast<double>(whole.x0) * layout.dbu_um);
-  box.set_y0(static_cast<double>(whole.y0) * layout.dbu_um);
-  box.set_x1(static_cast<double>(whole.x1) * layout.dbu_um);
-  box.set_y1(static_cast<double>(whole.y1) * layout.dbu_um);
-  return box;
+  const Area dbu = Area::of(layout.cells[cell].bounds);
+  const double unit = layout.dbu_um;
+  return wire_box(Area{dbu.x0 * unit, dbu.y0 * unit, dbu.x1 * unit, dbu.y1 * unit});
 }
 
 wire::View view_to_draw(const Layout& layout, const wire::Note& comment) {
@@ -148,8 +105,8 @@ wire::View view_to_draw(const Layout& layout, const wire::Note& comment) {
     *view.mutable_box() = whole_box_um(layout, *top);
   }
   const wire::PointUm pin = pin_um(comment.figure());
-  const Window subject =
-      comment.figure().kind() == Figure::BOX ? bounds_um(comment.figure()) : Window{pin.x(), pin.y(), pin.x(), pin.y()};
+  const Window subject = comment.figure().kind() == wire::NoteFigure::BOX ? bounds_um(comment.figure())
+                                                                          : Window{pin.x(), pin.y(), pin.x(), pin.y()};
   wire::BoxUm& box = *view.mutable_box();
   const double margin_um = 0.1 * std::min(box.x1() - box.x0(), box.y1() - box.y0());
   box.set_x0(std::min(box.x0(), subject.x0 - margin_um));
@@ -159,23 +116,88 @@ wire::View view_to_draw(const Layout& layout, const wire::Note& comment) {
   return view;
 }
 
-std::string finding_picture(const Chip& chip, const wire::Note& comment, const std::vector<wire::Note>& drawings) {
+Illustrator::Illustrator(const Picturing& picturing, const std::vector<wire::Note>& drawings)
+    : picturing_(picturing), drawings_(drawings), highlighter_(picturing) {
+  for (const wire::Note& drawing : drawings) unpictured_.push_back(&drawing);
+}
+
+std::string Illustrator::picture_of(const wire::Note& comment) {
+  return draw(view_to_draw(picturing_.chip.layout, comment), &comment);
+}
+
+std::vector<const wire::Note*> Illustrator::take_sketch() {
+  std::vector<const wire::Note*> sketch;
+  Area around;
+  std::erase_if(unpictured_, [&](const wire::Note* drawing) {
+    const Area own = area_um_of(*drawing);
+    const double reach_um = 2 * std::max(own.longer_side(), sketch.empty() ? 0 : around.longer_side());
+    if (!sketch.empty() &&
+        (drawing->top_cell() != sketch.front()->top_cell() || !own.grown({reach_um, reach_um}).meets(around))) {
+      return false;
+    }
+    around.add(own);
+    sketch.push_back(drawing);
+    return true;
+  });
+  return sketch;
+}
+
+std::string Illustrator::picture_of(const std::vector<const wire::Note*>& sketch) {
+  Area own;
+  for (const wire::Note* drawing : sketch) own.add(area_um_of(*drawing));
+  wire::View view = sketch.front()->view();
+  *view.mutable_box() = wire_box(own.grown({own.longer_side() / 3, own.longer_side() / 3}));
+  view.clear_space();
+  return draw(view, nullptr);
+}
+
+std::string Illustrator::draw(const wire::View& view, const wire::Note* comment) {
   constexpr size_t kMaxDrawings = 200;
-  const Snapshot snapshot = take_snapshot(chip, view_to_draw(chip.layout, comment),
-                                          {.width_px = kWidthPx, .height_px = kHeightPx, .jpeg = true});
-  Annotations annotations(snapshot, layer_of(comment.figure(), chip.layout));
-  const wire::View& view = comment.view();
-  std::vector<const wire::Note*> in_sight;
-  for (const wire::Note& drawing : drawings | std::views::reverse) {
-    if (view.has_space() || in_sight.size() == kMaxDrawings) break;  // As in the page, they show in 2D only.
-    if (drawing.top_cell() == comment.top_cell() && annotations.shows(drawing.figure())) in_sight.push_back(&drawing);
+  const Chip& chip = picturing_.chip;
+  const double dbu_um = chip.layout.dbu_um;
+  Subject subject = subject_of(view, chip);
+  subject.theme = Theme::kLight;
+  PictureKey key = highlighter_.light(view, subject);
+  const Snapshot snapshot = take_snapshot(
+      chip, view, subject, {.width_px = Annotations::kWidthPx, .height_px = Annotations::kHeightPx, .jpeg = true});
+  Annotations annotations(snapshot, comment != nullptr ? layer_of(comment->figure(), chip.layout) : kNone);
+
+  if (!view.has_space()) {  // As in the page, labels and drawings show in 2D only.
+    const query::Screen screen = screen_of(view, snapshot, dbu_um);
+    if (subject.highlights.empty()) explain_layers(picturing_, subject, screen.box, key);
+    query::Selection selection{chip.index(), subject.top_cell, subject.filter};
+    const std::vector<bool> visible = visible_layers(chip, subject);
+    for (LayerIndex layer = 0; layer < visible.size(); ++layer) {
+      if (visible[layer]) selection.layers.push_back(layer);
+    }
+    for (const query::Label& label : query::labels_on(selection, {screen, 10, 24}, picturing_.stop)) {
+      annotations.add_text(label.at.x * dbu_um, label.at.y * dbu_um, label.text);
+    }
+
+    std::vector<const wire::Note*> in_sight;
+    for (const wire::Note& drawing : drawings_) {
+      if (drawing.top_cell() == view.top_cell() && annotations.shows(drawing.figure())) in_sight.push_back(&drawing);
+    }
+    const size_t left_out = in_sight.size() - std::min(in_sight.size(), kMaxDrawings);
+    if (left_out > 0) key.remarks.push_back(fmt::format("Older drawings left out: {}.", left_out));
+    std::set<const wire::Note*> whole;
+    for (const wire::Note* drawing : in_sight | std::views::drop(left_out)) {
+      annotations.add_drawing(*drawing);
+      const Area own = area_um_of(*drawing);
+      if (screen.box.holds({own.x0 / dbu_um, own.y0 / dbu_um, own.x1 / dbu_um, own.y1 / dbu_um})) whole.insert(drawing);
+    }
+    std::erase_if(unpictured_, [&](const wire::Note* drawing) { return whole.contains(drawing); });
   }
-  for (const wire::Note* drawing : in_sight | std::views::reverse) annotations.add_drawing(*drawing);
-  annotations.add_finding(comment);
+  if (comment != nullptr) annotations.add_finding(*comment);
   if (!view.has_space() || view.space().orthographic()) annotations.add_scale_bar();
-  return fmt::format(R"(<svg viewBox="0 0 {0} {1}" role="img" aria-label="The layout around comment {2}">)"
-                     R"(<image width="{0}" height="{1}" href="data:image/jpeg;base64,{3}"/>{4}</svg>)",
-                     kWidthPx, kHeightPx, comment.number(), to_base64(snapshot.bytes), annotations.svg);
+  if (view.hidden_cells_size() + view.hidden_globs_size() > 0) key.remarks.emplace_back("Some cells are hidden.");
+  if (view.has_max_depth()) key.remarks.push_back(fmt::format("Depth is limited to {}.", view.max_depth()));
+
+  return fmt::format(R"(<svg viewBox="0 0 {0} {1}" role="img" aria-label="The layout around {2}">)"
+                     R"(<image width="{0}" height="{1}" href="data:image/jpeg;base64,{3}"/>{4}</svg>{5})",
+                     Annotations::kWidthPx, Annotations::kHeightPx,
+                     comment != nullptr ? fmt::format("comment {}", comment->number()) : "a sketch",
+                     to_base64(snapshot.bytes), annotations.svg, markup_of(key));
 }
 
 }  // namespace diecast

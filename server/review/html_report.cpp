@@ -1,6 +1,10 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <set>
+
 #include "layout/error.h"
+#include "layout/query/pace.h"
 #include "layout/text.h"
 #include "server/review/finding_picture.h"
 #include "server/review/markup.h"
@@ -114,7 +118,16 @@ std::string area_words(const wire::AreaChange& change) {
   return words;
 }
 
-std::string finding(const Record& record, const Chip& chip, const wire::Note& comment) {
+template <class Pictured>
+std::string picture_or_excuse(Illustrator& illustrator, const Pictured& pictured) {
+  try {
+    return illustrator.picture_of(pictured);
+  } catch (const InputError& error) {
+    return "<p class=\"missing\">No picture: " + escaped(displayable(error.what())) + ".</p>";
+  }
+}
+
+std::string finding(const Record& record, Illustrator& illustrator, const wire::Note& comment) {
   std::string html = fmt::format("<article id=\"comment-{0}\"><div class=\"lead\"><h3>Comment {0} {1}",
                                  comment.number(), status_tag(comment));
   const auto tag = [&](const std::string& markup) { html += "<span class=\"tag\">" + markup + "</span>"; };
@@ -127,17 +140,31 @@ std::string finding(const Record& record, const Chip& chip, const wire::Note& co
   }
   if (comment.has_area_change()) tag(area_words(comment.area_change()));
   if (comment.compared()) tag("Made on a comparison");
-  html += "</h3>\n";
-  try {
-    html += finding_picture(chip, comment, record.drawings);
-  } catch (const InputError& error) {
-    html += "<p class=\"missing\">No picture: " + escaped(displayable(error.what())) + ".</p>";
-  }
+  html += "</h3>\n" + picture_or_excuse(illustrator, comment);
   html += fmt::format("\n<p class=\"place muted\">{}{}</p>\n{}</div>\n", place_of(comment),
                       elsewhere ? " · pictured as the layout is in this report's revision" : "",
                       entry_markup(comment.entries(0)));
   for (int at = 1; at < comment.entries_size(); ++at) html += entry_markup(comment.entries(at));
   return html + "</article>\n";
+}
+
+/// Those that no comment's picture has shown.
+std::string sketches(Illustrator& illustrator, const std::function<void()>& before_each) {
+  constexpr size_t kMaxPictures = 50;
+  if (illustrator.unpictured_count() == 0) return "";
+  std::string html = "<h2>Other sketches and rulers</h2>\n";
+  for (size_t count = 0; count < kMaxPictures && illustrator.unpictured_count() > 0; ++count) {
+    before_each();
+    const std::vector<const wire::Note*> sketch = illustrator.take_sketch();
+    std::set<std::string> names;
+    for (const wire::Note* drawing : sketch) names.insert(isolated(drawing->entries(0).author().name()));
+    html += fmt::format("<article class=\"lead\">{}<p class=\"place muted\">{} · by {}, {}</p></article>\n",
+                        picture_or_excuse(illustrator, sketch), place_of(*sketch.front()), fmt::join(names, ", "),
+                        spell_time(sketch.front()->entries(0).unix_s()));
+  }
+  if (illustrator.unpictured_count() == 0) return html;
+  return html + fmt::format("<p class=\"missing\">More drawings, which only the JSON and KLayout forms hold: {}.</p>\n",
+                            illustrator.unpictured_count());
 }
 
 std::string tables_of_markers(const MarkerSummary& markers) {
@@ -179,7 +206,7 @@ std::string table_of_revisions(const Record& record) {
 
 }  // namespace
 
-std::string html_report(const Record& record, const Chip& chip, const std::function<void(double)>& progress) {
+std::string html_report(const Record& record, const Picturing& picturing) {
   std::string html = fmt::format(R"(<!doctype html>
 <html lang="en">
 <head>
@@ -193,10 +220,19 @@ std::string html_report(const Record& record, const Chip& chip, const std::funct
 )",
                                  escaped(record.file_name), kReportStyle);
   html += heading(record) + table_of_findings(record);
-  for (size_t at = 0; at < record.comments.size(); ++at) {
-    progress(static_cast<double>(at) / static_cast<double>(record.comments.size()));
-    html += finding(record, chip, record.comments[at]);
+  Illustrator illustrator(picturing, record.drawings);
+  size_t pictures = 0;
+  const auto before_each = [&] {
+    if (picturing.stop.stop_requested()) throw query::Stopped();
+    ++pictures;
+    picturing.progress(static_cast<double>(pictures - 1) /
+                       static_cast<double>(std::max(record.comments.size(), pictures)));
+  };
+  for (const wire::Note& comment : record.comments) {
+    before_each();
+    html += finding(record, illustrator, comment);
   }
+  if (record.comments_left_out == 0) html += sketches(illustrator, before_each);
   for (const MarkerSummary& markers : record.markers) html += tables_of_markers(markers);
   html += table_of_revisions(record) + "</body>\n</html>\n";
   return html;

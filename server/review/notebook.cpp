@@ -53,7 +53,8 @@ void Notebook::change(const wire::NoteChange& unchecked, const Audience& writer,
   const std::optional<wire::Note> foreseen = after_change(find(change.note()), change, writer, author);
   if (!foreseen) return;
   const auto chip = change.create().kind() == wire::Note::COMMENT ? whole_chip_of(foreseen->sha256()) : nullptr;
-  const std::optional<wire::AreaPrint> print = chip ? print_area(*chip, change.create()) : std::nullopt;
+  if (chip && std::exchange(hashed_chip_, chip).lock() != chip) cell_hashes_.clear();
+  const std::optional<wire::AreaPrint> print = chip ? print_area(*chip, change.create(), cell_hashes_) : std::nullopt;
   add_revision(writer.sha256);
 
   std::optional<wire::Note> after;

@@ -67,6 +67,8 @@ private:
   Revisions revisions_;
   NoteTally tally_;
   News news_;
+  std::weak_ptr<const Chip> hashed_chip_;
+  std::vector<uint64_t> cell_hashes_;  ///< Its `CellHashes`.
 };
 
 }  // namespace diecast

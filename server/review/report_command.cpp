@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <functional>
+
 #include "layout/error.h"
 #include "server/base/arguments.h"
 #include "server/base/file_version.h"
@@ -54,6 +56,14 @@ void write_out(const std::string& path, const std::string& bytes) {
   write_output_file(path, bytes);
 }
 
+std::shared_ptr<const Chip> open_side(Database& database, const std::string& id) {
+  if (id == Sides::kSelf) return nullptr;
+  for (const StoredLayout& layout : stored_layouts(database)) {
+    if (layout.id == id) return read_chip({.file = layout.path});
+  }
+  throw InputError("only the server that was running had the version that it was compared with");
+}
+
 int run(ReportJob& job) {
   const Format format = format_of(job);
   check_overwrites_no_input(job);
@@ -81,7 +91,7 @@ int run(ReportJob& job) {
   for (const MarkerSummary& markers : record.markers) {
     if (!markers.problem.empty()) fmt::print(stderr, "diecast: {}: {}\n", markers.file, markers.problem);
   }
-  write_out(job.output, report_as(format, record, *job.chip, [](double /*fraction*/) {}));
+  write_out(job.output, report_as(format, record, {*job.chip, std::bind_front(open_side, std::ref(database))}));
   return 0;
 }
 

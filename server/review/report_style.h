@@ -45,6 +45,10 @@ svg { display: block; width: 100%; border: 1px solid #c5ccd8; border-radius: 6px
 .halo { fill: none; stroke: #10141c; stroke-width: 6; }
 .ink { fill: none; stroke-width: 3; }
 .label { fill: #10141c; stroke: #fff; stroke-width: 5; paint-order: stroke; }
+.label.layout { font-size: 14px; font-weight: 500; stroke-width: 3.5; }
+.key { margin-top: 6px; font-size: .8em; }
+.key span { display: inline-block; margin-right: 8px; }
+.key i { display: inline-block; width: .85em; height: .85em; margin-right: 4px; border-radius: 2px; vertical-align: -.08em; }
 .pin path { fill: #ffb020; stroke: #10141c; stroke-width: 2; }
 @page { margin: 15mm 16mm; @bottom-right { content: counter(page) " / " counter(pages); font: 8pt sans-serif; } }
 @media print {

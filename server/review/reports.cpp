@@ -2,8 +2,7 @@
 
 namespace diecast {
 
-std::string report_as(wire::ReportRequest::Format format, const Record& record, const Chip& chip,
-                      const std::function<void(double)>& progress) {
+std::string report_as(wire::ReportRequest::Format format, const Record& record, const Picturing& picturing) {
   switch (format) {
     case wire::ReportRequest::CSV:
       return csv_report(record);
@@ -12,7 +11,7 @@ std::string report_as(wire::ReportRequest::Format format, const Record& record, 
     case wire::ReportRequest::LYRDB:
       return lyrdb_report(record);
     default:
-      return html_report(record, chip, progress);
+      return html_report(record, picturing);
   }
 }
 

@@ -10,6 +10,8 @@
 
 namespace diecast {
 
+class Comparing;
+
 /// Keeps a room's notes, and tells each watching seat its share of every change, also of those that other processes
 /// make. Thread-safe. Its methods wait for the disk and for the file's hash, and throw `CallError`.
 class ReviewDesk {
@@ -27,6 +29,9 @@ public:
   /// These two do not wait for the disk.
   void forget(const Seat& seat);
   void on_revision(const Revision& revision);
+
+  /// For the differences in reports. Set it before anybody is admitted.
+  Comparing* comparing = nullptr;
 
 private:
   struct Watcher {

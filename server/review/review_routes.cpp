@@ -6,6 +6,7 @@
 
 #include "layout/text.h"
 #include "server/access/access.h"
+#include "server/compare/comparing.h"
 #include "server/review/carry_over.h"
 #include "server/review/limits.h"
 #include "server/review/reports.h"
@@ -31,13 +32,11 @@ wire::ReportFile report(Room& room, ReviewDesk& desk, MarkerDesk& markers, const
                     review_limits::kPicturedFindings));
   }
   if (reports_markers(request.format())) record.markers = summarize_markers(markers, caller.seat);
-  const auto progress = [&](double fraction) {
-    if (caller.stop.stop_requested()) throw CallError(CallError::kCancelled, "Cancelled.");
-    caller.progress(fraction);
-  };
+  const Picturing picturing{caller.chip(), [&](const std::string& id) { return desk.comparing->open_side(caller, id); },
+                            desk.comparing->store.spare_bytes() / 2, caller.stop, caller.progress};
   wire::ReportFile answer;
   answer.set_file(export_file(room, caller, "report as " + wire::ReportRequest::Format_Name(request.format()),
-                              report_as(request.format(), record, caller.chip(), progress)));
+                              report_as(request.format(), record, picturing)));
   return answer;
 }
 

@@ -31,8 +31,10 @@ public:
 
 class Hasher final : public Visitor {
 public:
-  Hasher(const Layout& layout, const Area& box_dbu, Pace& pace)
-      : layout_(layout), box_(box_dbu), pace_(pace), contents_(layout.cells.size()) {}
+  Hasher(const Layout& layout, const Area& box_dbu, CellHashes& known, Pace& pace)
+      : layout_(layout), box_(box_dbu), pace_(pace), contents_(known) {
+    known.resize(layout.cells.size());
+  }
 
   double rank(const query::Region& region) override { return region.area.meets(box_) ? 0 : kSkip; }
 
@@ -98,19 +100,19 @@ private:
   const Layout& layout_;
   const Area box_;
   Pace& pace_;
-  std::vector<uint64_t> contents_;  ///< By cell. 0 until it is needed.
+  CellHashes& contents_;  ///< By cell. 0 until it is needed.
   std::vector<Xy> outline_;
 };
 
 }  // namespace
 
-std::optional<uint64_t> stored_hash(const LayoutIndex& index, CellIndex top, const Area& box_um,
+std::optional<uint64_t> stored_hash(const LayoutIndex& index, CellIndex top, const Area& box_um, CellHashes& known,
                                     const std::stop_token& stop) {
   constexpr uint64_t kMostSteps = 10'000'000;
   const Layout& layout = index.layout;
   const double unit = layout.dbu_um;
   Pace pace(stop, kMostSteps);
-  Hasher hasher(layout, {box_um.x0 / unit, box_um.y0 / unit, box_um.x1 / unit, box_um.y1 / unit}, pace);
+  Hasher hasher(layout, {box_um.x0 / unit, box_um.y0 / unit, box_um.x1 / unit, box_um.y1 / unit}, known, pace);
   Selection everything{index, top, {}, std::vector<LayerIndex>(layout.layers.size())};
   std::iota(everything.layers.begin(), everything.layers.end(), 0);
   if (!hasher.take_whole({top}) && !walk_shapes(everything, hasher, pace)) return std::nullopt;

@@ -1,7 +1,10 @@
 #include "server/sharing/sharing_routes.h"
 
-#include <algorithm>
+#include <functional>
+#include <optional>
+#include <set>
 
+#include "layout/find_layer.h"
 #include "layout/text.h"
 #include "protocol/person.pb.h"
 #include "protocol/sharing.pb.h"
@@ -85,8 +88,8 @@ Scope checked_scope(const wire::LinkScope& wanted, const Layout& layout) {
     throw CallError(CallError::kInvalid, "The layout has no cell " + in_quotes(scope.cell) + ".");
   }
   for (const wire::LayerId& id : wanted.layers()) {
-    const auto key = [](const Layer& layer) { return std::pair(layer.layer, layer.datatype); };
-    if (!std::ranges::binary_search(layout.layers, scope.layers.emplace_back(id.layer(), id.datatype()), {}, key)) {
+    scope.layers.emplace_back(id.layer(), id.datatype());
+    if (!find_layer(layout, id.layer(), id.datatype())) {
       throw CallError(CallError::kInvalid,
                       "The layout has no layer " + spell_layers({"", {scope.layers.back()}}) + ".");
     }

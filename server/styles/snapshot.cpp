@@ -127,6 +127,10 @@ Subject subject_of(const wire::View& view, const Chip& chip) {
 Snapshot take_snapshot(const Chip& chip, const wire::View& view, const SnapshotOptions& options) {
   Subject subject = subject_of(view, chip);
   subject.theme = options.theme;
+  return take_snapshot(chip, view, std::move(subject), options);
+}
+
+Snapshot take_snapshot(const Chip& chip, const wire::View& view, Subject subject, const SnapshotOptions& options) {
   const uint32_t orientation = view.orientation() % 8;
   const Matrix turn = matrix_of(chip.layout.transforms[orientation]);
   const Window window_dbu = window_dbu_of(view, chip.layout, subject.top_cell);

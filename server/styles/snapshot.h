@@ -38,4 +38,7 @@ struct Snapshot {
 /// call it. Throws `InputError` if the view cannot be drawn.
 Snapshot take_snapshot(const Chip& chip, const wire::View& view, const SnapshotOptions& options = {});
 
+/// The same with a subject of the caller's making, whose theme counts.
+Snapshot take_snapshot(const Chip& chip, const wire::View& view, Subject subject, const SnapshotOptions& options);
+
 }  // namespace diecast
