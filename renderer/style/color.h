@@ -13,7 +13,7 @@ Color mix(Color from, Color to, double share);
 /// KLayout's brightness: every 128 halves the distance to white, or to black if negative.
 Color brightened(Color color, int brightness);
 
-// The page's swatches follow these three in web-client/src/layers/theme.ts.
+// The page's swatches follow these three in web-client/src/model/theme.ts.
 
 Color background_of(Theme theme);
 

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <limits>
+#include <optional>
 
 #include "layout/error.h"
 #include "layout/text.h"
@@ -12,6 +14,22 @@
 
 namespace diecast {
 namespace {
+
+/// "4G", "4 GB" and "4GiB" as "4096". Anything else stays as it is.
+std::string in_megabytes(const std::string& text) {
+  const size_t digits = std::min(text.find_first_not_of("0123456789."), text.size());
+  const std::optional<double> number = parse_number<double>(std::string_view(text).substr(0, digits));
+  std::string unit = lower_case(text.substr(digits));
+  std::erase(unit, ' ');
+  double factor = 1;
+  for (const std::string prefix : {"m", "g", "t"}) {
+    if (number && (unit == prefix || unit == prefix + "b" || unit == prefix + "ib")) {
+      return fmt::format("{:.0f}", std::ceil(*number * factor));
+    }
+    factor *= 1024;
+  }
+  return text;
+}
 
 /// We convert values ourselves: CLI11 would read 010 as octal and wrap -1 around.
 template <typename Value>
@@ -27,7 +45,7 @@ void convert(const Option& option, std::string_view name, const std::string& tex
     if (!target && word != "false" && word != "no" && word != "off" && word != "0") {
       throw InputError(fmt::format("{} takes true or false, not {}", name, in_quotes(text)));
     }
-  } else if (const auto number = parse_number<Value>(text)) {
+  } else if (const auto number = parse_number<Value>(option.placeholder == "MB" ? in_megabytes(text) : text)) {
     target = *number;
   } else {
     const std::string kind = std::is_integral_v<Value>

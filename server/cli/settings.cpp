@@ -175,7 +175,9 @@ Settings read_settings(const std::vector<Option>& options, const std::string& fi
 
 std::string peek_at_setting(const std::string& key, const std::string& file) {
   const std::string chosen = chosen_file(file);
-  if (std::string value = variable_value(variable_of(key)); !value.empty() || chosen.empty()) return value;
+  std::string value = variable_value(variable_of(key));
+  // A pipe can be read only once.
+  if (std::error_code ignored; !value.empty() || !fs::is_regular_file(chosen, ignored)) return value;
   for (const toml::table table = parse_file(chosen); const auto& [written, node] : table) {
     if (as_key(written.str()) == key) return node.value_or(std::string());
   }

@@ -71,6 +71,13 @@ TEST_F(Cli, ASlipComesWithWhatWasProbablyMeant) {
   EXPECT_EQ(succeeds({"version"}), succeeds({"-V"}));
 }
 
+TEST_F(Cli, AnAmountOfMemoryMayHaveAUnit) {
+  succeeds({"demo", "--scale", "0.3", "-o", "demo.gds"});
+  succeeds({"info", "demo.gds", "--max-memory", "1G"});
+  EXPECT_TRUE(refuses({"info", "demo.gds", "--max-memory", "0.0009 GiB"}, "the limit of 1 MB"));
+  EXPECT_TRUE(refuses({"info", "demo.gds", "--max-memory", "1k"}, "--max-memory takes a whole number"));
+}
+
 TEST_F(Cli, ABadFileGivesOneLineThatNamesIt) {
   std::ofstream("empty.gds") << "";
   std::ofstream("text.gds") << "VERSION 5.8 ;\nDESIGN top ;\n";
