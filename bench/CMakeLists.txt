@@ -1,11 +1,11 @@
 find_package(Vulkan REQUIRED COMPONENTS glslc)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp crowds/*.cpp frames/*.cpp layouts/*.cpp socket/*.cpp)
 foreach(shader triangles.vert triangles.frag)
   add_custom_command(
     OUTPUT ${shader}.inc
-    COMMAND Vulkan::glslc -O -mfmt=num -o ${shader}.inc ${CMAKE_CURRENT_SOURCE_DIR}/${shader}
-    DEPENDS ${shader})
+    COMMAND Vulkan::glslc -O -mfmt=num -o ${shader}.inc ${CMAKE_CURRENT_SOURCE_DIR}/frames/${shader}
+    DEPENDS frames/${shader})
   list(APPEND sources ${shader}.inc)
 endforeach()
 

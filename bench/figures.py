@@ -3,14 +3,42 @@ import argparse
 import contextlib
 import json
 import os
+import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
+ROOT = Path(__file__).resolve().parent.parent
+STRMXOR = shutil.which("strmxor") or "/usr/lib/klayout/strmxor"
 SHAPES = ["fill", "clustered", "array", "photonic", "layers", "diagonals"]
 GDSII_HEADER = bytes([0, 6, 0, 2])
+
+
+def find_programs():
+    os.environ["PATH"] += os.pathsep + str(ROOT / "build")
+
+
+def corpus():
+    return Path(os.environ.get("DIECAST_CORPUS", ROOT.parent / "shared/corpus"))
+
+
+def output_of(*command, limit_s, statuses=(0,)):
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, timeout=limit_s)
+    if done.returncode not in statuses:
+        raise OSError(f"{command[0]} exited with {done.returncode}: {done.stderr.strip()[-300:]}")
+    return done.stdout
+
+
+def klayout_script(name, **variables):
+    """The command that runs a script of bench/klayout, which finds each variable among its globals."""
+    definitions = [word for key, value in variables.items() for word in ["-rd", f"{key}={value}"]]
+    return ["klayout", "-b", "-r", ROOT / "bench/klayout" / name, *definitions]
+
+
+def strmxor_environment(path):
+    return {**os.environ, "LD_LIBRARY_PATH": os.path.dirname(path)}
 
 
 def argument_parser(description):
@@ -29,17 +57,13 @@ class Bench:
         self.folder = tempfile.TemporaryDirectory(prefix="diecast-bench-")
         self.scratch = Path(self.folder.name)
         self.gdsii_forms = {}
-        os.environ["PATH"] += os.pathsep + str(Path(__file__).resolve().parent.parent / "build")
+        find_programs()
 
     def run(self, *command, statuses=(0,)):
-        done = subprocess.run(list(map(str, command)), capture_output=True, text=True, timeout=self.options.timeout)
-        if done.returncode not in statuses:
-            raise OSError(f"{command[0]} exited with {done.returncode}: {done.stderr.strip()[-300:]}")
-        return done.stdout
+        return output_of(*command, limit_s=self.options.timeout, statuses=statuses)
 
     def klayout(self, job, a, b):
-        script = Path(__file__).with_name("diff_klayout.py")
-        return self.run("klayout", "-b", "-r", script, "-rd", f"job={job}", "-rd", f"a={a}", "-rd", f"b={b}")
+        return self.run(*klayout_script("diff.py", job=job, a=a, b=b))
 
     def views_file(self, boxes):
         path = self.scratch / "views.json"

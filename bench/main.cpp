@@ -4,10 +4,10 @@
 int main(int argc, char** argv) {
   using namespace diecast;
   run_program({.name = "diecast_bench",
-               .help = "What bench/gpu and bench/cpu need besides diecast itself.",
-               .commands = {shape_command(), convert_command(), edit_command(), triangles_command(),
+               .help = "What the scripts in bench/ need besides diecast itself.",
+               .commands = {shape_command(), convert_command(), copies_command(), edit_command(), triangles_command(),
                             neighbours_command(), hiding_command(), marker_browsing_command(), comments_command(),
-                            scripts_command(), room_command(), library_command(), listing_command(), queries_command(),
-                            nets_command(), storage_command(), trace_samples_command()}},
+                            socket_command(), survey_command(), room_command(), library_command(), listing_command(),
+                            storage_command(), trace_samples_command()}},
               argc, argv);
 }

@@ -9,11 +9,14 @@ namespace diecast {
 
 struct Chip;
 
+Camera camera_on(const Window& window_dbu, const PictureSize& size);
+
 /// On `box_um` as an option spells it or, if that is empty, on a dense spot at 60 nm a pixel.
 Camera starting_camera(const Chip& chip, const std::string& box_um, const PictureSize& size);
 
 /// The same place in 3D, as the page first shows it.
 Camera leaning(const Chip& chip, const Camera& flat);
+Camera leaning(const Camera& flat, double top_dbu);
 
 /// The cameras of a scripted gesture, one for each refresh of a 60 Hz display.
 struct Gesture {

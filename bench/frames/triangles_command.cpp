@@ -4,7 +4,7 @@
 #include <fstream>
 
 #include "bench/commands.h"
-#include "bench/triangle_renderer.h"
+#include "bench/frames/triangle_renderer.h"
 #include "layout/error.h"
 #include "server/base/arguments.h"
 #include "server/chip/open_chip.h"

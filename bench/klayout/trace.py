@@ -1,4 +1,4 @@
-"""KLayout's half of bench/trace: klayout -b -r trace_klayout.py -rd layout=FILE -rd lyt=FILE -rd ours=JSON
+"""KLayout's half of bench/trace: klayout -b -r THIS -rd layout=FILE -rd lyt=FILE -rd ours=JSON
 Traces from each of our start points, and prints a JSON list with its time and any difference from our net."""
 import json
 import math

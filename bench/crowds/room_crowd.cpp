@@ -1,4 +1,4 @@
-#include "bench/room_crowd.h"
+#include "bench/crowds/room_crowd.h"
 
 #include <pthread.h>
 

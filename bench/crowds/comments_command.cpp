@@ -1,6 +1,5 @@
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <future>
 #include <random>
 #include <thread>
@@ -8,9 +7,9 @@
 #include "bench/commands.h"
 #include "layout/demo/demo_chip.h"
 #include "layout/error.h"
+#include "server/bench/figures.h"
 #include "server/bench/local_server.h"
 #include "server/bench/viewer_client.h"
-#include "server/cli/benchmarking.h"
 #include "server/review/changes.h"
 #include "server/review/notebook.h"
 
@@ -90,7 +89,7 @@ struct Reviewer : ViewerClient {
   }
 };
 
-/// From each post to each person's having it, in order of size.
+/// From each post to each person's having it.
 std::vector<double> delivery_ms(std::deque<Reviewer>& people, const std::vector<wire::NoteChange>& posts) {
   const auto listen = [&](Reviewer* person) {
     std::map<std::string, double> heard_s;
@@ -114,7 +113,6 @@ std::vector<double> delivery_ms(std::deque<Reviewer>& people, const std::vector<
   for (auto& listener : listeners) {
     for (const auto& [id, heard_s] : listener.get()) delays_ms.push_back((heard_s - sent_s.at(id)) * 1000);
   }
-  std::ranges::sort(delays_ms);
   return delays_ms;
 }
 
@@ -149,23 +147,16 @@ int time_comments(const CommentsOptions& options) {
     posts.push_back(sample_comment(fmt::format("posted{:018}", posts.size()), top_cell, random));
   }
   const std::vector<double> delays_ms = delivery_ms(people, posts);
-  const std::vector<std::pair<const char*, double>> figures = {
-      {"comments", options.comments},
-      {"people", options.people},
-      {"read_from_disk_ms", read_ms},
-      {"open_ms_median", median(open_ms)},
-      {"open_ms_worst", std::ranges::max(open_ms)},
-      {"delivery_ms_p50", median(delays_ms)},
-      {"delivery_ms_p95", delays_ms[delays_ms.size() * 95 / 100]},
-      {"delivery_ms_worst", delays_ms.back()}};
-  for (const auto& [name, value] : figures) {
-    if (options.json) {
-      fmt::print("{}\"{}\": {:g}", name == figures.front().first ? "{" : ", ", name, value);
-    } else {
-      fmt::print("{:<20}{:g}\n", name, value);
-    }
-  }
-  if (options.json) fmt::print("}}\n");
+  print_figures("none", "none",
+                {{"comments", options.comments},
+                 {"people", options.people},
+                 {"read_from_disk_ms", read_ms},
+                 {"open_ms_median", percentile(open_ms, 0.5)},
+                 {"open_ms_worst", percentile(open_ms, 1)},
+                 {"delivery_ms_p50", percentile(delays_ms, 0.5)},
+                 {"delivery_ms_p95", percentile(delays_ms, 0.95)},
+                 {"delivery_ms_worst", percentile(delays_ms, 1)}},
+                options.json);
   return 0;
 }
 

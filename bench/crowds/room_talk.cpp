@@ -1,6 +1,6 @@
 #include <set>
 
-#include "bench/room_crowd.h"
+#include "bench/crowds/room_crowd.h"
 #include "server/stream/studio.h"
 
 namespace diecast {

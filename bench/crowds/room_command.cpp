@@ -1,5 +1,5 @@
 #include "bench/commands.h"
-#include "bench/room_crowd.h"
+#include "bench/crowds/room_crowd.h"
 #include "layout/error.h"
 #include "server/codec/h264_encoder.h"
 

@@ -1,4 +1,4 @@
-#include "bench/triangle_renderer.h"
+#include "bench/frames/triangle_renderer.h"
 
 #include <algorithm>
 #include <cstring>

@@ -1,4 +1,4 @@
-#include "bench/triangle_mesh.h"
+#include "bench/frames/triangle_mesh.h"
 
 #include <map>
 #include <ranges>

@@ -1,5 +1,6 @@
 """Runs inside KLayout, for bench/diff and bench/diff-check: klayout -b -r THIS -rd job=JOB -rd a=FILE -rd b=FILE.
-save and flatten write a to b. xor prints, as JSON, what the flat XOR of their largest top cells leaves on each layer."""
+save, flatten and cell write a to b. xor prints, as JSON, what the flat XOR of their largest top cells leaves on each layer."""
+import collections
 import json
 
 import pya
@@ -28,6 +29,21 @@ def xor(sides):
                "regions": left.merged().count(), "rounding_um2": slanted * dbu * dbu}
 
 
+def change_commonest_cell(layout, top):
+    """Moves one shape on each layer of the cell that puts the most shapes on the chip."""
+    copies = collections.Counter({top.cell_index(): 1})
+    for parent in layout.each_cell_top_down():
+        for placement in layout.cell(parent).each_inst():
+            copies[placement.cell_index] += copies[parent] * placement.size()
+    layers = layout.layer_indexes()
+    cell = max(layout.each_cell(),
+               key=lambda each: (copies[each.cell_index()] - 1) * sum(each.shapes(layer).size() for layer in layers))
+    for layer in layers:
+        for shape in [shape for shape in cell.shapes(layer).each() if not shape.is_text()][:1]:
+            shape.transform(pya.Trans(10, 10))
+    print(f"{cell.name}, placed {copies[cell.cell_index()]} times")
+
+
 def main(job, a, b):
     layout, top = read(a)
     if job == "xor":
@@ -35,6 +51,8 @@ def main(job, a, b):
         return
     if job == "flatten":
         top.flatten(True)
+    if job == "cell":
+        change_commonest_cell(layout, top)
     options = pya.SaveLayoutOptions()
     options.set_format_from_filename(b)
     options.oasis_permissive = True

@@ -5,7 +5,7 @@
 #include <span>
 #include <string>
 
-#include "bench/triangle_mesh.h"
+#include "bench/frames/triangle_mesh.h"
 #include "renderer/view.h"
 
 namespace diecast {

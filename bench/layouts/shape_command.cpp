@@ -6,7 +6,6 @@
 #include "bench/commands.h"
 #include "layout/demo/gds_writer.h"
 #include "layout/error.h"
-#include "layout/read.h"
 #include "tests/support/layout_builder.h"
 #include "tests/support/random_layout.h"
 
@@ -151,19 +150,6 @@ Command shape_command() {
           {{"shape", "SHAPE", "fill, clustered, array, photonic, layers or diagonals", &job->input, true},
            {"-o,--output", "OUT.gds", "The file to write", &job->output, true},
            {"--millions", "N", "Of shapes, or of vertices for photonic; each shape has its default", &job->millions}},
-          run};
-}
-
-Command convert_command() {
-  const auto job = std::make_shared<Job>();
-  const auto run = [job] {
-    write_gds(read_layout(job->input), job->output);
-    return 0;
-  };
-  return {"convert",
-          "Write a layout's geometry as GDSII",
-          {{"file", "FILE", "A GDSII or OASIS layout", &job->input, true},
-           {"-o,--output", "OUT.gds", "The file to write", &job->output, true}},
           run};
 }
 
