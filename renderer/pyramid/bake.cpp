@@ -7,6 +7,7 @@
 #include "renderer/cpu/tile.h"
 #include "renderer/frame.h"
 #include "renderer/pyramid/cost.h"
+#include "renderer/pyramid/loss.h"
 #include "renderer/pyramid/page.h"
 #include "renderer/pyramid/plan.h"
 
@@ -24,6 +25,8 @@ constexpr double kPyramidBytes = 256e6;
 /// Some levels are refined this many times as readily.
 constexpr double kFiner = 4;
 constexpr double kOverviewTexels = 2048;
+/// A page that is drawn from other pyramids takes in what lies up to this far outside it.
+constexpr double kFilterTexels = 4;
 
 uint64_t side_dbu(const SceneCell& cell) {
   return std::max({cell.bounds.width(), cell.bounds.height(), int64_t{2}});
@@ -66,7 +69,10 @@ public:
   }
 
   void bake(const SceneCell& cell) {
-    const Page root = bake_page(cell, dvec2(cell.bounds.x0, cell.bounds.y0), std::bit_width(side_dbu(cell) - 1) - 1);
+    const uint32_t unpruned =
+        cell.pruned_from == kNone ? 0 : scene_.arena.at(scene_.cells[cell.pruned_from].address)[kCellPyramid];
+    const Page root =
+        bake_page(cell, dvec2(cell.bounds.x0, cell.bounds.y0), std::bit_width(side_dbu(cell) - 1) - 1, unpruned);
     if (root.address == kEmptyPage) return;
     uint32_t* words = scene_.arena.at(cell.address);
     words[kCellPyramid] = root.address;
@@ -96,12 +102,15 @@ private:
     return shapes_per_texel_ / (overview || small_block ? kFiner : 1);
   }
 
-  Page bake_page(const SceneCell& cell, dvec2 origin_dbu, uint32_t level) {
+  /// `unpruned` is the same page of the cell that this one was pruned from, or 0. It serves where nothing has gone.
+  Page bake_page(const SceneCell& cell, dvec2 origin_dbu, uint32_t level, uint32_t unpruned) {
     const double texel_dbu = std::ldexp(1.0, static_cast<int>(level));
     const dvec2 end_dbu(std::max(cell.bounds.x1, cell.bounds.x0 + 1), std::max(cell.bounds.y1, cell.bounds.y0 + 1));
     const dvec2 extent = glm::min((end_dbu - origin_dbu) / texel_dbu, dvec2(kPageTexels));
-    if (extent.x <= 0 || extent.y <= 0) return {};
+    if (extent.x <= 0 || extent.y <= 0 || unpruned == kEmptyPage) return {};
     const PagePlace place{origin_dbu, level, extent};
+    const Area reach{origin_dbu - kFilterTexels * texel_dbu, origin_dbu + (extent + kFilterTexels) * texel_dbu};
+    if (unpruned != 0 && !has_lost_shapes(scene_, cell, reach)) return kept_page(unpruned);
 
     const double most = is_too_thin(cell, texel_dbu)
                             ? kPageTexels
@@ -116,9 +125,25 @@ private:
     std::array<Page, 4> quarters;
     tbb::parallel_for(0, 4, [&](int quarter) {
       const dvec2 offset_dbu = dvec2(quarter & 1, quarter >> 1) * (texel_dbu * kPageTexels / 2);
-      quarters[quarter] = bake_page(cell, origin_dbu + offset_dbu, level - 1);
+      const uint32_t below = unpruned == 0 ? 0 : scene_.arena.at(unpruned)[kPageChildren + quarter];
+      quarters[quarter] = bake_page(cell, origin_dbu + offset_dbu, level - 1, below);
     });
     return merge_pages(place, quarters);
+  }
+
+  [[nodiscard]] Page kept_page(uint32_t address) const {
+    Page page{address};
+    for (std::vector pages = {address}; !pages.empty();) {
+      const uint32_t* record = scene_.arena.at(pages.back());
+      pages.pop_back();
+      if (record[kPageChildren] == 0) {
+        page.finest_level = std::min(page.finest_level, record[kPageLevel]);
+        page.complete_level = std::max(page.complete_level, record[kPageLevel]);
+      } else {
+        std::ranges::remove_copy(std::span(record + kPageChildren, 4), std::back_inserter(pages), kEmptyPage);
+      }
+    }
+    return page;
   }
 
   Page draw_page(const SceneCell& cell, const PagePlace& place) {

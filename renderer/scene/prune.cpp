@@ -91,6 +91,7 @@ private:
 
     const auto number = static_cast<uint32_t>(scene_.cells.size());
     const uint32_t shift = arena_.at(cell.address)[kCellShift];
+    cell.pruned_from = task.number;
     cell.layers = root.layers;
     cell.shapes = cell.shapes_in(cell.layers);
     if (top) cell.uses = 0;

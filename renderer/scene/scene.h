@@ -39,6 +39,7 @@ struct SceneCell {
   uint32_t layers = 0;   ///< A bit for each bucket.
   uint32_t largest = 0;  ///< The size class of its thickest shape.
   bool block = false;
+  uint32_t pruned_from = kNone;  ///< The number of the cell of which it is a part.
   uint32_t height = 0;      ///< Levels of cells below it.
   uint32_t levels = 0;      ///< The same without blocks, as the layout counts them.
   uint32_t stack_need = 0;  ///< The most entries that walking it depth first can add to a stack.

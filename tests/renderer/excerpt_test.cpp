@@ -2,6 +2,8 @@
 #include <future>
 #include <map>
 
+#include "renderer/pyramid/bake.h"
+#include "renderer/scene/prune.h"
 #include "tests/renderer/rig.h"
 #include "tests/renderer/textures.h"
 #include "tests/support/random_layout.h"
@@ -128,6 +130,41 @@ TEST_P(Excerpts, LeaveTheWholeAsItWas) {
   part.view.filter = &filter;
   EXPECT_FALSE(looks_like(rig.draw(part, style), before));
   EXPECT_TRUE(looks_like(rig.draw(whole, style), before));
+}
+
+/// A wide field of fill, with a patch of another layer two levels down in one corner.
+struct Field {
+  static constexpr CellIndex kBlock = 1;
+  static constexpr CellIndex kPatch = 2;
+
+  static Layout layout() {
+    LayoutBuilder builder(2);
+    builder.add_cell();
+    builder.add_cell();
+    add_fill(builder, kPatch, 1, 40, 1);
+    add_fill(builder, kBlock, 0, 900, 2);
+    builder.place(kBlock, kPatch, {2000, 2000});
+    builder.place(kTop, kBlock, {0, 90'000}, {false, 270});
+    return builder.finish();
+  }
+};
+
+TEST_P(Excerpts, JoinTheirOwnPagesToThoseOfTheWhole) {
+  const Rig rig = load(Field::layout());
+  for (const double dbu_per_px : {1100.0, 2900.0}) {
+    const Framing framing = centred_on({15'000, 75'000}, dbu_per_px, 32);
+    EXPECT_TRUE(shows(rig, framing, kTop, hiding(Field::kPatch), Quality::kMoving, kBlur)) << dbu_per_px;
+  }
+}
+
+TEST(ExcerptPyramid, IsBakedOnlyAroundWhatHasGone) {
+  Scene whole(Field::layout(), 1 << 30, {});
+  bake_pyramids(whole, std::array{kTop}, {});
+  Scene part(&whole);
+  part.cells = whole.cells;
+  part.borrowed_cells = part.cells.size();
+  bake_pyramids(part, std::array{prune(part, kTop, hiding(Field::kPatch))}, {});
+  EXPECT_LT(part.arena.size_bytes(), (whole.arena.size_bytes() - whole.geometry_bytes) / 2);
 }
 
 TEST(ExcerptCache, GivesTheSamePicturesWhenViewersOutnumberItsRoom) {
