@@ -64,7 +64,9 @@ Quad quad_of(Entry entry, Corners corners) {
   dvec4 du = dvec4(u.y, u.z, u.w, u.x) - u;
   dvec4 dv = dvec4(v.y, v.z, v.w, v.x) - v;
   vec4 squared = vec4(du * du + dv * dv);
-  vec4 real = step(vec4(1e-30f), squared);  // A side of no length keeps nothing out.
+  // A side of no length keeps nothing out, even if a compiler has rounded its two ends differently.
+  vec4 real = step(vec4(1e-30f), squared) *
+              vec4(corners.x.x != corners.x.y ? 1.0f : 0.0f, 1.0f, corners.x.z != corners.x.w ? 1.0f : 0.0f, 1.0f);
   float winding = affine.ux * affine.vy > affine.uy * affine.vx ? 1.0f : -1.0f;
   vec4 unit = real * winding / sqrt(max(squared, vec4(1e-30f)));
   quad.normal_u = -vec4(dv) * unit;

@@ -172,8 +172,12 @@ APART void search_shape(Entry entry, uint index) {
   dvec4 y = dvec4(corners.y0, corners.y0, corners.y1, corners.y1);
   dvec4 u = corners.x * affine.ux + y * affine.uy + affine.u;
   dvec4 v = corners.x * affine.vx + y * affine.vy + affine.v;
-  dvec4 du = dvec4(u.y, u.z, u.w, u.x) - u;
-  dvec4 dv = dvec4(v.y, v.z, v.w, v.x) - v;
+  // From the sides in the cell, which are exact. A compiler may round the two ends of a triangle's apex differently,
+  // and a side between those would cut off part of it.
+  dvec4 dx = dvec4(corners.x.y, corners.x.z, corners.x.w, corners.x.x) - corners.x;
+  dvec4 dy = dvec4(y.y, y.z, y.w, y.x) - y;
+  dvec4 du = dx * affine.ux + dy * affine.uy;
+  dvec4 dv = dx * affine.vx + dy * affine.vy;
   float winding = affine.ux * affine.vy > affine.uy * affine.vx ? 1.0f : -1.0f;
   vec4 unit = winding / sqrt(max(vec4(du * du + dv * dv), vec4(1e-30f)));
   Extra quad;
