@@ -1,27 +1,25 @@
 #include "renderer/renderer.h"
 
+#include <fmt/core.h>
 #include <malloc.h>
-#include <spdlog/spdlog.h>
 #include <tbb/global_control.h>
 
 #include <algorithm>
 #include <cstring>
 #include <future>
-#include <mutex>
 
 #include "layout/error.h"
-#include "renderer/cpu/painter.h"
 #include "renderer/cpu/tile.h"
 #include "renderer/excerpts.h"
 #include "renderer/pyramid/bake.h"
+#include "renderer/residence.h"
 #include "renderer/space/space_frame.h"
-#include "renderer/vulkan/vulkan.h"
 
 namespace diecast {
 
 struct Device::State {
   Options options;
-  std::shared_future<std::shared_ptr<vulkan::Gpu>> gpu;  ///< Not valid if the C++ build was chosen.
+  OpeningGpu gpu;  ///< Not valid if the C++ build was chosen.
 };
 
 Device::Device(const Options& options) : state_(std::make_shared<State>(options)) {
@@ -32,11 +30,6 @@ struct Renderer::State {
   State(const Layout& layout, const Progress& progress, uint64_t max_scene_bytes)
       : scene(layout, max_scene_bytes, progress) {}
 
-  [[nodiscard]] std::shared_ptr<vulkan::ResidentScene> resident_scene() const {
-    const std::scoped_lock lock(mutex);
-    return resident;
-  }
-
   /// `excerpt` is the view's, or null.
   [[nodiscard]] DrawnScene drawn_for(const View& view, const Excerpt* excerpt) const {
     const SceneCell& whole = scene.cells.at(view.top);
@@ -44,35 +37,16 @@ struct Renderer::State {
                               : DrawnScene{scene, whole, whole.bounds};
   }
 
-  /// From here on, the C++ build draws for everyone.
-  void give_up_gpu(const std::string& why) {
-    const std::scoped_lock lock(mutex);
-    if (!notice.empty()) return;
-    resident = nullptr;
-    notice = "Drawing on the CPU, because " + why;
-  }
-
   Scene scene;
   std::vector<std::string> warnings;
-  mutable std::mutex mutex;
-  std::shared_ptr<vulkan::ResidentScene> resident;
-  std::string notice;
-  Excerpts excerpts{scene, [this] { return resident_scene(); }};
+  Residence residence{scene};
+  Excerpts excerpts{scene, [this] { return residence.in_the_end(); }};
 };
 
-/// Draws on the GPU while there is one, and carries its pixels over to the C++ build when there is not.
 class Renderer::AnyCanvas final : public Canvas {
 public:
-  AnyCanvas(State& renderer, const Surface& surface) : renderer_(renderer), surface_(surface) {
-    const std::shared_ptr<vulkan::ResidentScene> resident = renderer.resident_scene();
-    try {
-      if (resident) painter_ = resident->make_painter(surface);
-    } catch (const vulkan::DeviceError& error) {
-      spdlog::warn("One picture is drawn on the CPU, because the GPU has no room for it: {}", error.what());
-    }
-    on_gpu_ = painter_ != nullptr;
-    if (!on_gpu_) painter_ = cpu::make_painter(renderer.scene, surface);
-  }
+  AnyCanvas(State& renderer, const Surface& surface)
+      : renderer_(renderer), surface_(surface), painter_(renderer.residence, surface) {}
 
   void draw(const View& view, const Style& style, Quality quality, std::span<const Region> regions) override {
     for (const Region& region : regions) check(region);
@@ -91,24 +65,14 @@ public:
           regions);
   }
 
-  [[nodiscard]] std::span<const uint8_t> pixels() const override { return painter_->pixels(); }
+  [[nodiscard]] std::span<const uint8_t> pixels() const override { return painter_.pixels(); }
   [[nodiscard]] size_t stride_bytes() const override { return surface_.stride_bytes(); }
   [[nodiscard]] Work work() const override { return work_; }
 
 private:
   void paint(FrameData data, const Excerpt* excerpt, std::span<const Region> regions) {
     if (excerpt != nullptr && excerpt->resident) data.page_table = excerpt->resident->page_table;
-    if (on_gpu_ && renderer_.resident_scene() && (excerpt == nullptr || excerpt->resident)) {
-      try {
-        work_ = painter_->paint(data, regions);
-        return;
-      } catch (const vulkan::DeviceError& error) {
-        spdlog::error("The GPU failed, so the CPU draws from here on: {}", error.what());
-        renderer_.give_up_gpu(std::string("the GPU failed: ") + error.what());
-      }
-    }
-    if (std::exchange(on_gpu_, false)) painter_ = cpu::make_painter(renderer_.scene, surface_, painter_->pixels());
-    work_ = painter_->paint(data, regions);
+    work_ = painter_.paint(data, regions, excerpt == nullptr || excerpt->resident);
   }
 
   void check(const Region& region) const {
@@ -123,8 +87,7 @@ private:
 
   State& renderer_;
   Surface surface_;
-  std::unique_ptr<Painter> painter_;
-  bool on_gpu_;
+  RovingPainter painter_;
   Work work_;
 };
 
@@ -146,19 +109,30 @@ Renderer::Renderer(const Layout& layout, const Device& device, const Options& op
     if (chosen.options.choice == DeviceChoice::kAuto) return;
     throw InputError(fmt::format("cannot draw with Vulkan: {}; try --device cpu", error.what()));
   };
-  std::shared_ptr<vulkan::Gpu> gpu;
-  try {
-    gpu = chosen.gpu.get();
-    if (progress) progress("Uploading", 0);
-    if (options.make_gpu_room && !options.make_gpu_room(scene_bytes(), vulkan::scene_capacity_bytes(*gpu))) {
+  const auto make_room = [&](uint64_t capacity_bytes) {
+    if (options.make_gpu_room && !options.make_gpu_room(scene_bytes(), capacity_bytes)) {
       throw vulkan::DeviceError("the GPU has no room for this layout beside those in use");
     }
-    state_->resident = vulkan::upload(gpu, state_->scene);
+  };
+  // Only a server shares its GPU. Its first viewer is better off with the C++ build than waiting for the driver.
+  const bool in_haste = options.make_gpu_room && chosen.options.choice == DeviceChoice::kAuto &&
+                        chosen.gpu.wait_for(std::chrono::seconds(0)) != std::future_status::ready;
+  std::shared_ptr<vulkan::Gpu> gpu;
+  try {
+    if (in_haste) {
+      make_room(std::numeric_limits<uint64_t>::max());
+      state_->residence.move_in_later(chosen.gpu);
+      return;
+    }
+    gpu = chosen.gpu.get();
+    if (progress) progress("Uploading", 0);
+    make_room(vulkan::scene_capacity_bytes(*gpu));
+    state_->residence.move_in(gpu);
   } catch (const vulkan::NoDevice& error) {
     refuse_unless_auto(error);
   } catch (const vulkan::DeviceError& error) {
     if (!gpu) refuse_unless_auto(error);
-    state_->give_up_gpu(error.what());
+    state_->residence.give_up(error.what());
   }
 }
 
@@ -201,14 +175,13 @@ bool Renderer::is_baked(const View& view) const {
 }
 
 std::string Renderer::device_name() const {
-  if (const std::shared_ptr<vulkan::ResidentScene> resident = state_->resident_scene()) return resident->device_name();
+  if (const std::shared_ptr<vulkan::ResidentScene> resident = state_->residence.now()) return resident->device_name();
   const size_t threads = tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism);
   return fmt::format("CPU ({}, {} thread{})", cpu::instruction_set(), threads, threads == 1 ? "" : "s");
 }
 
 std::string Renderer::device_notice() const {
-  const std::scoped_lock lock(state_->mutex);
-  return state_->notice;
+  return state_->residence.notice();
 }
 
 const std::vector<std::string>& Renderer::warnings() const {
@@ -220,7 +193,7 @@ uint64_t Renderer::scene_bytes() const {
 }
 
 uint64_t Renderer::uploaded_bytes() const {
-  const std::shared_ptr<vulkan::ResidentScene> resident = state_->resident_scene();
+  const std::shared_ptr<vulkan::ResidentScene> resident = state_->residence.now();
   return resident ? resident->uploaded_bytes() : 0;
 }
 

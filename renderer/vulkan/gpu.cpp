@@ -320,7 +320,9 @@ void Gpu::Stream::run(const std::function<void(const vk::raii::CommandBuffer&)>&
 
 std::shared_ptr<Gpu> open_gpu(const Device::Options& options) {
   try {
-    return std::make_shared<Gpu>(options);
+    auto gpu = std::make_shared<Gpu>(options);
+    for (const Shader shader : {kBinShader, kTileShader}) gpu->pipelines(true)[shader].wait();
+    return gpu;
   } catch (const vk::IncompatibleDriverError&) {
     throw NoDevice("Vulkan finds no driver");
   } catch (const vk::SystemError& error) {

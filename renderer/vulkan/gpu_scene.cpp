@@ -53,24 +53,24 @@ std::unique_ptr<ResidentLoan> GpuScene::upload_loan(const Arena& loan, const Res
   });
 }
 
-Dispatch GpuScene::dispatch_with(const Buffer& stacks, uint32_t capacity, const FrameData& data) const {
+Dispatch GpuScene::dispatch_with(Address address, Stacks stacks, const FrameData& data) const {
   static_assert(sizeof(Entry) == sizeof(Affine));
   const Address whole = in_one_buffer(data) ? buffers_.front().address : page_table_.address;
   return {.frame = data.frame,
           .scene = data.page_table != 0 ? data.page_table : whole,
-          .entries = stacks.address,
-          .affines = stacks.address + stacks.bytes / 2,
-          .stack_capacity = capacity};
+          .entries = address,
+          .affines = address + stacks.bytes() / 2,
+          .stack_capacity = stacks.entries};
 }
 
 Dispatch GpuScene::dispatch_in(const Lists& lists, const FrameData& data) const {
-  Dispatch dispatch = dispatch_with(lists.stacks, gpu_->workspace().bin_stacks().entries, data);
-  dispatch.lists = lists.lists.address;
+  Dispatch dispatch = dispatch_with(lists.address, lists.stacks, data);
+  dispatch.lists = lists.address + lists.stacks.bytes();
   return dispatch;
 }
 
 Dispatch GpuScene::dispatch_in(const Lane& lane, const FrameData& data) const {
-  Dispatch dispatch = dispatch_with(lane.stacks, crowded_stacks_.entries, data);
+  Dispatch dispatch = dispatch_with(lane.stacks.address, crowded_stacks_, data);
   dispatch.saved = lane.saved.address;
   return dispatch;
 }

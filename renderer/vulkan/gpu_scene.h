@@ -9,13 +9,12 @@ class GpuScene final : public ResidentScene, public std::enable_shared_from_this
 public:
   GpuScene(std::shared_ptr<Gpu> gpu, const Scene& scene);
 
-  std::unique_ptr<Painter> make_painter(const Surface& surface) override;
+  std::unique_ptr<Painter> make_painter(const Surface& surface, std::span<const uint8_t> pixels) override;
   std::unique_ptr<ResidentLoan> upload_loan(const Arena& loan, const ResidentLoan* earlier) override;
   [[nodiscard]] std::string device_name() const override { return gpu_->name(); }
   [[nodiscard]] uint64_t uploaded_bytes() const override { return uploaded_bytes_; }
 
   [[nodiscard]] std::shared_ptr<Lane> borrow_lane() { return gpu_->workspace().borrow_lane(crowded_stacks_); }
-  [[nodiscard]] std::shared_ptr<Lists> borrow_lists() { return gpu_->workspace().borrow_lists(); }
   [[nodiscard]] Gpu& gpu() const { return *gpu_; }
   [[nodiscard]] const Scene& scene() const { return scene_; }
   /// In software, reading through the table of pages costs far less than compiling the 3D kernel twice.
@@ -23,7 +22,7 @@ public:
     return data.page_table == 0 && buffers_.size() == 1 && !(data.rays && gpu_->is_software());
   }
   [[nodiscard]] const Pipelines& pipelines(const FrameData& data) const { return gpu_->pipelines(in_one_buffer(data)); }
-  [[nodiscard]] uint32_t bins_per_pass() const { return gpu_->workspace().bin_stacks().workgroups; }
+  [[nodiscard]] uint32_t bins_per_pass() const { return gpu_->workspace().bins_per_pass(); }
   [[nodiscard]] uint32_t crowded_workgroups() const { return crowded_stacks_.workgroups; }
 
   /// The push constants that name the frame, its scene and this working memory.
@@ -32,7 +31,7 @@ public:
 
 private:
   [[nodiscard]] std::vector<Buffer> send(std::span<const std::byte> bytes);
-  [[nodiscard]] Dispatch dispatch_with(const Buffer& stacks, uint32_t capacity, const FrameData& data) const;
+  [[nodiscard]] Dispatch dispatch_with(Address address, Stacks stacks, const FrameData& data) const;
 
   std::shared_ptr<Gpu> gpu_;
   const Scene& scene_;

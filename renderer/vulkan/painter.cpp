@@ -4,6 +4,7 @@
 
 #include <cstring>
 #include <numeric>
+#include <optional>
 
 #include "renderer/rays/packet.h"
 #include "renderer/vulkan/gpu_scene.h"
@@ -23,13 +24,14 @@ RayFrame rays_of(const FrameData& data) {
 
 class GpuPainter final : public Painter {
 public:
-  GpuPainter(std::shared_ptr<GpuScene> scene, const Surface& surface)
+  GpuPainter(std::shared_ptr<GpuScene> scene, const Surface& surface, std::span<const uint8_t> pixels)
       : scene_(std::move(scene)),
         gpu_(scene_->gpu()),
         surface_(surface),
         device_pixels_(gpu_.allocate(surface.bytes(), Memory::kDevice)),
-        host_pixels_(gpu_.allocate(surface.bytes(), Memory::kHost)) {
-    std::memset(host_pixels_.mapped, 0, surface.bytes());
+        host_pixels_(gpu_.allocate(surface.bytes(), Memory::kHost)),
+        start_(pixels.empty() ? Start::kBlank : Start::kFromHost) {
+    std::fill(std::ranges::copy(pixels, host_pixels_.mapped).out, host_pixels_.mapped + surface.bytes(), 0);
   }
 
   Work paint(const FrameData& data, std::span<const Region> regions) override {
@@ -45,7 +47,7 @@ public:
       }
       const std::shared_ptr<Lane> lane = scene_->borrow_lane();
       Work work;
-      cleared_ = cleared_ && surface_.format != kOutputCoverage;
+      if (surface_.format == kOutputCoverage) start_ = Start::kBlank;
       while (!regions.empty()) {
         const size_t count = std::min<size_t>(kRegionsPerJob, regions.size());
         const JobStatus status =
@@ -64,6 +66,9 @@ public:
   [[nodiscard]] std::span<const uint8_t> pixels() const override { return {host_pixels_.mapped, surface_.bytes()}; }
 
 private:
+  /// What the next job does to the device's pixels before it draws.
+  enum class Start : uint8_t { kBlank, kFromHost, kAsTheyAre };
+
   [[nodiscard]] Job describe_job(const FrameData& data, std::span<const Region> regions) const {
     Job job{.format = surface_.format,
             .stride_bytes = static_cast<uint32_t>(surface_.stride_bytes()),
@@ -179,7 +184,11 @@ private:
 
   void send_job(const vk::raii::CommandBuffer& commands) {
     commands.copyBuffer(*host_job_.buffer, *device_job_.buffer, vk::BufferCopy{.size = sent_bytes_});
-    if (!std::exchange(cleared_, true)) commands.fillBuffer(*device_pixels_.buffer, 0, VK_WHOLE_SIZE, 0);
+    if (start_ == Start::kBlank) commands.fillBuffer(*device_pixels_.buffer, 0, VK_WHOLE_SIZE, 0);
+    if (start_ == Start::kFromHost) {
+      commands.copyBuffer(*host_pixels_.buffer, *device_pixels_.buffer, vk::BufferCopy{.size = surface_.bytes()});
+    }
+    start_ = Start::kAsTheyAre;
   }
 
   [[nodiscard]] Dispatch for_this_job(Dispatch dispatch) const {
@@ -214,15 +223,16 @@ private:
       dispatch.resume = 1;
     };
 
-    std::shared_ptr<Lists> lists = scene_->borrow_lists();
+    std::optional<Lists> lists = gpu_.workspace().borrow_lists(bin_count);
+    const Dispatch listing = for_this_job(scene_->dispatch_in(*lists, data));
     JobStatus status = submit(lane, rows, [&](const vk::raii::CommandBuffer& commands) {
       send_job(commands);
-      record_passes(commands, for_this_job(scene_->dispatch_in(*lists, data)), bin_count, [&] {
+      record_passes(commands, listing, bin_count, [&] {
         // It is the slowest to compile, and most first frames do without it.
         if (is_ready((*pipelines_)[kCrowdedShader])) draw_crowded(commands);
       });
     });
-    lists = nullptr;
+    lists.reset();
     while (status.finished_tiles != status.crowded_bins * kBinTiles) status = submit(lane, rows, draw_crowded);
     return status;
   }
@@ -237,8 +247,8 @@ private:
     const uint32_t batch = casts_rays_ ? ray_workgroups() * gpu_.shape().packets_per_workgroup : count;
     JobStatus status{};
     for (uint32_t first = 0; first < count; first += batch) {
-      const std::shared_ptr<Lists> lists = scene_->borrow_lists();
-      Dispatch dispatch = for_this_job(scene_->dispatch_in(*lists, data));
+      const Lists lists = gpu_.workspace().borrow_lists(scene_->bins_per_pass());
+      Dispatch dispatch = for_this_job(scene_->dispatch_in(lists, data));
       dispatch.first_bin = first;
       dispatch.end_bin = std::min(first + batch, count);
       status =
@@ -285,20 +295,19 @@ private:
   Surface surface_;
   Buffer device_pixels_;
   Buffer host_pixels_;
+  Start start_;
   Buffer device_job_;
   Buffer host_job_;
   // For the frame in hand.
   const Pipelines* pipelines_ = nullptr;
   bool casts_rays_ = false;
   uint64_t sent_bytes_ = 0;
-
-  bool cleared_ = false;
 };
 
 }  // namespace
 
-std::unique_ptr<Painter> GpuScene::make_painter(const Surface& surface) {
-  return reporting_device_errors([&] { return std::make_unique<GpuPainter>(shared_from_this(), surface); });
+std::unique_ptr<Painter> GpuScene::make_painter(const Surface& surface, std::span<const uint8_t> pixels) {
+  return reporting_device_errors([&] { return std::make_unique<GpuPainter>(shared_from_this(), surface, pixels); });
 }
 
 }  // namespace diecast::vulkan

@@ -42,7 +42,7 @@ Rgb painted(Rgb color, Bin bin, ivec2 at, uint rank, uint mask, uint extra) {
     dvec2 world = bin.corner_px + dvec2(at);
     fill.w = fill_alpha(rank, stipple_row(rank, world.y), stipple_column(rank, world.x));
   }
-  color = over(color, fill, min(coverage_of(mask, extra, kVisibleFloor) * fill.w, 1.0f));
+  color = over(color, fill, min(coverage_of(mask, extra, kVisibleFloor, paint_ramp(rank)) * fill.w, 1.0f));
   if ((extra >> kOutlineShift) == 0u) return color;
   vec4 line = paint_color(rank, kPaintFrame);
   if (frame.patterned != 0u && is_dashed(rank)) {

@@ -43,8 +43,10 @@ class ResidentScene {
 public:
   virtual ~ResidentScene() = default;
 
-  /// The painter keeps this scene alive. It and its draws may throw `DeviceError`.
-  [[nodiscard]] virtual std::unique_ptr<Painter> make_painter(const Surface& surface) = 0;
+  /// The painter starts from a copy of `pixels`, if there are any, and keeps this scene alive. It and its draws may
+  /// throw `DeviceError`.
+  [[nodiscard]] virtual std::unique_ptr<Painter> make_painter(const Surface& surface,
+                                                              std::span<const uint8_t> pixels) = 0;
 
   /// Sends a finished loan of the scene's arena. It may refer to `earlier`, which must then outlive it. Throws
   /// `DeviceError` if it does not fit.

@@ -7,9 +7,10 @@ namespace {
 
 /// A bin whose stack would outgrow this is crowded.
 constexpr uint32_t kBinStack = 768;
+const uint64_t kBinBytes = kListBytes + Stacks{kBinStack, 1}.bytes();
 
-/// Working memory takes an eighth of the device's: half for lists, so that one frame can be binned while another is
-/// drawn, and half for lanes.
+/// Working memory takes at most an eighth of the device's: half for lists, so that one frame can be binned while
+/// another is drawn, and half for lanes.
 constexpr size_t kListCount = 2;
 constexpr size_t kLaneCount = 8;
 
@@ -18,7 +19,7 @@ constexpr uint64_t kStagingBytes = 8 << 20;
 
 /// On a small device a frame goes in several passes.
 uint32_t bins_that_fit(const Gpu& gpu) {
-  const uint64_t bins = gpu.memory_bytes() / 16 / kListCount / (kListBytes + Stacks{kBinStack, 1}.bytes());
+  const uint64_t bins = gpu.memory_bytes() / 16 / kListCount / kBinBytes;
   return std::clamp<uint64_t>(bins, 1, gpu.shape().bins_per_pass);
 }
 
@@ -26,12 +27,11 @@ uint32_t bins_that_fit(const Gpu& gpu) {
 
 Workspace::Workspace(Gpu& gpu)
     : gpu_(gpu),
-      bin_stacks_{kBinStack, bins_that_fit(gpu)},
-      lists_(kListCount,
-             [this] {
-               return Lists{gpu_.allocate(uint64_t{kListBytes} * bin_stacks_.workgroups, Memory::kDevice),
-                            gpu_.allocate(bin_stacks_.bytes(), Memory::kDevice)};
-             }),
+      bins_per_pass_(bins_that_fit(gpu)),
+      list_blocks_(kListCount),
+      lists_(
+          kListCount, bins_per_pass_,
+          [this](size_t block) { list_blocks_[block] = gpu_.allocate(kBinBytes * bins_per_pass_, Memory::kDevice); }),
       lanes_(kLaneCount,
              [this] {
                return Lane{Gpu::Stream(gpu_),
@@ -50,6 +50,11 @@ Stacks Workspace::crowded_stacks(uint32_t stack_need) const {
   return {entries, static_cast<uint32_t>(std::clamp<uint64_t>(workgroups, 1, gpu_.shape().workgroups))};
 }
 
+Lists Workspace::borrow_lists(uint32_t bins) {
+  const std::shared_ptr<const Heap::Run> run = lists_.borrow(std::min(bins, bins_per_pass_));
+  return {list_blocks_[run->block].address + kBinBytes * run->first, {kBinStack, run->count}, run};
+}
+
 std::shared_ptr<Lane> Workspace::borrow_lane(const Stacks& stacks) {
   std::shared_ptr<Lane> lane = lanes_.borrow();
   if (lane->stacks.bytes < stacks.bytes()) lane->stacks = gpu_.allocate(stacks.bytes(), Memory::kDevice);
@@ -58,8 +63,8 @@ std::shared_ptr<Lane> Workspace::borrow_lane(const Stacks& stacks) {
 
 void Workspace::prepare(const Stacks& stacks) {
   if (prepared_.exchange(true)) return;
-  const std::array lanes = {borrow_lane(stacks), borrow_lane(stacks)};
-  const std::array lists = {borrow_lists(), borrow_lists()};
+  const std::shared_ptr<Lane> lane = borrow_lane(stacks);
+  const Lists lists = borrow_lists(1);
 }
 
 std::vector<Buffer> Workspace::send(std::span<const std::byte> bytes) {

@@ -3,6 +3,7 @@
 #include <condition_variable>
 
 #include "renderer/vulkan/gpu.h"
+#include "renderer/vulkan/heap.h"
 
 namespace diecast::vulkan {
 
@@ -54,12 +55,6 @@ private:
   std::vector<std::unique_ptr<Item>> idle_;
 };
 
-/// What bin.comp and tile.comp work in. Large, but needed only for a frame's first submission.
-struct Lists {
-  Buffer lists;
-  Buffer stacks;
-};
-
 /// What a frame holds until it is done, however many submissions its crowded bins take.
 struct Lane {
   Gpu::Stream stream;
@@ -75,19 +70,27 @@ struct Stacks {
   [[nodiscard]] uint64_t bytes() const { return (sizeof(Entry) + sizeof(Affine)) * entries * workgroups; }
 };
 
+/// What bin.comp and tile.comp work in: stacks, then lists. Large, but needed only for a frame's first submission.
+struct Lists {
+  Address address = 0;
+  Stacks stacks;
+  std::shared_ptr<const Heap::Run> loan;
+};
+
 /// A device's working memory, for several frames at once. All its scenes share it. Thread-safe.
 class Workspace {
 public:
   explicit Workspace(Gpu& gpu);
 
-  [[nodiscard]] Stacks bin_stacks() const { return bin_stacks_; }
+  [[nodiscard]] uint32_t bins_per_pass() const { return bins_per_pass_; }
   /// Deep hierarchies need deep stacks, and get fewer workgroups.
   [[nodiscard]] Stacks crowded_stacks(uint32_t stack_need) const;
 
-  [[nodiscard]] std::shared_ptr<Lists> borrow_lists() { return lists_.borrow(); }
+  /// For so many bins, or for one pass if that is fewer.
+  [[nodiscard]] Lists borrow_lists(uint32_t bins);
   [[nodiscard]] std::shared_ptr<Lane> borrow_lane(const Stacks& stacks);
 
-  /// Allocating stalls the device for several frames, so this makes enough for two viewers. Only the first call counts.
+  /// Allocating stalls the device for several frames, so this makes enough for one viewer. Only the first call counts.
   void prepare(const Stacks& stacks);
 
   /// Copies `bytes` into as many new buffers as they need, a little at a time and beside other viewers' frames.
@@ -100,8 +103,9 @@ private:
   };
 
   Gpu& gpu_;
-  Stacks bin_stacks_;
-  Pool<Lists> lists_;
+  uint32_t bins_per_pass_;
+  std::vector<Buffer> list_blocks_;
+  Heap lists_;
   Pool<Lane> lanes_;
   Pool<Courier> couriers_;
   std::atomic<bool> prepared_ = false;
