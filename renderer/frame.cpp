@@ -45,6 +45,15 @@ void put_paint(std::vector<uint32_t>& table, uint32_t at, const LayerPaint& pain
   put_color(&table[at + kPaintFrame], paint.frame, patterns ? 1 : glm::mix(kGapAlpha, 1.0F, dash_tone));
 }
 
+/// The filter spreads a texel over more pixels than its shapes touch, so a plain floor would light up most pixels
+/// beside a wire. The floor goes instead by how likely a pixel is to be touched: by what it gets, against what a
+/// typical shape would give it. Whatever gets anything still shows, and more so at rest, when texels are narrow.
+vec2 floor_ramp(const SceneLayer& layer, const LayerPaint& paint, double dbu_per_px, Quality quality) {
+  const float least_share = quality == Quality::kMoving && paint.far_opacity <= 1 ? 0.17F : 0.65F;
+  const dvec2 sides_px = glm::clamp(dvec2(layer.typical_size_dbu, layer.typical_length_dbu) / dbu_per_px, 1e-3, 1.0);
+  return vec2(least_share, 1 / (sides_px.x * sides_px.y)) * kVisibleFloor;
+}
+
 }  // namespace
 
 FrameData describe_frame(const Scene& scene, const View& view, const Style& style, Quality quality) {
@@ -79,6 +88,8 @@ FrameData describe_frame(const Scene& scene, const View& view, const Style& styl
     const float half_width_px = glm::mix(std::min(width_px, 1.0F), width_px, detail) / 2;
     data.table[at + kPaintHalfWidth] = std::bit_cast<uint32_t>(half_width_px);
     data.table[at + kPaintBucketBit] = 1U << layer.bucket;
+    const vec2 ramp = floor_ramp(layer, paint, view.dbu_per_px, quality);
+    std::memcpy(&data.table[at + kPaintRamp], &ramp, sizeof ramp);
     data.table[ranks + paint.layer] = rank;
     frame.patterned |= data.table[at + kPaintPatterns];
     frame.layers |= 1U << layer.bucket;

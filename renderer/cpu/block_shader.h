@@ -43,29 +43,29 @@ public:
     Words* samples = reinterpret_cast<Words*>(planes.samples) + index * kBlockPx;
     Words* extra = reinterpret_cast<Words*>(planes.extra) + index * kBlockPx;
     const vec4 fill = spans.paint_color(rank, kPaintFill);
+    const vec2 ramp = spans.paint_ramp(rank);
+    const auto coverage = [&](int y, uint all) {
+      return Wide::coverage_of(Uint(samples[y] | all), Uint(extra[y]), kVisibleFloor, ramp);
+    };
     const auto corner_px = [&] { return tile_px + dvec2(index & ~7, (index & 7) * kBlockPx); };
 
     if (spans.is_stippled(rank)) {
       const uint all = has(marks.full) ? ~0U : 0;
       const std::array<Floats, kBlockPx> alphas = stipple(spans, rank, corner_px());
-      blend(fill, [&](int y) {
-        return Wide::coverage_of(Uint(samples[y] | all), Uint(extra[y]), kVisibleFloor) * Float(alphas[y]);
-      });
+      blend(fill, [&](int y) { return coverage(y, all) * Float(alphas[y]); });
     } else if (fill.w == 0) {
       // Outlines only.
     } else if (fill.w > 1) {
       const uint all = has(marks.full) ? ~0U : 0;
-      blend(fill, [&](int y) {
-        return min(Wide::coverage_of(Uint(samples[y] | all), Uint(extra[y]), kVisibleFloor) * fill.w, Float(1.0F));
-      });
+      blend(fill, [&](int y) { return min(coverage(y, all) * fill.w, Float(1.0F)); });
     } else if (has(marks.full) && is_flat_) {
       rows_[0] = Wide::over(rows_[0], fill, fill.w);
     } else if (has(marks.full)) {
       blend(fill, [&](int) { return Float(fill.w); });
     } else if (has(marks.added) && has(marks.sampled)) {
-      blend(fill, [&](int y) { return Wide::coverage_of(Uint(samples[y]), Uint(extra[y]), kVisibleFloor) * fill.w; });
+      blend(fill, [&](int y) { return coverage(y, 0) * fill.w; });
     } else if (has(marks.added)) {
-      blend(fill, [&](int y) { return Wide::with_pyramids(0, Uint(extra[y]), kVisibleFloor) * fill.w; });
+      blend(fill, [&](int y) { return Wide::with_pyramids(0, Uint(extra[y]), ramp) * fill.w; });
     } else if (has(marks.sampled)) {
       blend(fill, [&](int y) { return Wide::sampled_coverage(Uint(samples[y]), kVisibleFloor) * fill.w; });
     }

@@ -3,6 +3,7 @@
 
 #include "renderer/cpu/block_shader.h"
 #include "renderer/cpu/page_filter.h"
+#include "renderer/cpu/rect_filler.h"
 
 namespace diecast::cpu::DIECAST_BUILD {
 namespace {
@@ -14,28 +15,28 @@ public:
   Work draw() {
     const ivec4 pixels = job_.clip_px - ivec4(0, 0, 1, 1);
     do {
-      rank_count_ = min(frame.paint_count - first_rank_, kBatchLayers);
+      rank_count = min(frame.paint_count - first_rank, kBatchLayers);
       walk();
-      const bool last = first_rank_ + rank_count_ == frame.paint_count;
+      const bool last = first_rank + rank_count == frame.paint_count;
       if (job_.sink != nullptr) {
         report_coverage();
       } else {
         shade(pixels, last);
       }
-      first_rank_ += rank_count_;
-    } while (first_rank_ < frame.paint_count);
+      first_rank += rank_count;
+    } while (first_rank < frame.paint_count);
     return work_;
   }
 
 private:
-  /// At least `rank_count_` if the layer is hidden or in another batch.
-  uint slot_of(uint attr) { return rank_of(attr) - first_rank_; }
+  /// At least `rank_count` if the layer is hidden or in another batch.
+  uint slot_of(uint attr) { return rank_of(attr) - first_rank; }
 
   [[gnu::flatten, gnu::noinline]] void walk() {
-    uint layers = rank_count_ == frame.paint_count ? frame.layers : 0;
-    for (uint slot = 0; slot < rank_count_; ++slot) {
+    uint layers = rank_count == frame.paint_count ? frame.layers : 0;
+    for (uint slot = 0; slot < rank_count; ++slot) {
       marks[slot] = {};
-      if (rank_count_ != frame.paint_count) layers |= paint_word(first_rank_ + slot, kPaintBucketBit);
+      if (rank_count != frame.paint_count) layers |= paint_word(first_rank + slot, kPaintBucketBit);
     }
     enter_tile(job_.corner_px, job_.clip_px, layers);
     while (stack_size != 0) {
@@ -52,7 +53,9 @@ private:
       } else {
         draw_quads(entry);
       }
+      if (fills_.is_full()) fills_.fill();
     }
+    fills_.fill();
   }
 
   /// Leaves and nodes are read a whole vector at a time whatever their count; the rest is masked off.
@@ -74,48 +77,34 @@ private:
   void open_rects(const Entry& entry) {
     work_.primitives += count_of(entry.info);
     WideStages wide(*this);
-    uint meeting = 0;
     for (uint first = 0; first < count_of(entry.info); first += kLanes) {
-      const WideStages::StoredRect rects = wide.stored_rect(entry, first);
-      meeting |= wide.meets_window(entry, rects.x0, rects.y0, rects.x1, rects.y1).bits() << first;
-    }
-    meeting &= lanes_of(entry);
-    if (meeting != 0) draw_rects(entry, meeting);
-  }
-
-  [[gnu::flatten, gnu::noinline]] void draw_rects(const Entry entry, uint meeting) {
-    WideStages wide(*this);
-    const ivec4 clip = clip_of(entry);
-    for (uint first = 0; first < count_of(entry.info); first += kLanes) {
-      const uint stored = (meeting >> first) & 255;
-      if (stored == 0) continue;
-      const WideStages::TileRect rects = wide.projected(entry, wide.stored_rect(entry, first));
-      const auto each = [&](uint lanes, const auto& draw) {
-        for (; lanes != 0; lanes &= lanes - 1) {
-          const uint lane = findLSB(lanes);
-          const uint slot = slot_of(rects.attr[lane]);
-          if (slot < rank_count_) draw(slot, lane);
-        }
-      };
-      if (const uint filled = (rects.filled != 0).bits() & stored; filled != 0) {
-        const Fills fills(rects, clip);
-        const uint specks = filled & fills.specks().bits();
-        const uint thick = filled & fills.thick().bits();
-        const uint low = (fills.y1 - fills.y0 < 2).bits();
-        each(specks & low, [&](uint slot, uint lane) { fill_speck<2>(slot, fills, lane); });
-        each(specks & ~low, [&](uint slot, uint lane) { fill_speck<4>(slot, fills, lane); });
-        each(filled & ~(specks | thick), [&](uint slot, uint lane) { fill_rect<false>(slot, fills, lane); });
-        each(thick, [&](uint slot, uint lane) { fill_rect<true>(slot, fills, lane); });
+      const WideStages::StoredRect stored = wide.stored_rect(entry, first);
+      const uint meeting =
+          wide.meets_window(entry, stored.x0, stored.y0, stored.x1, stored.y1).bits() & (lanes_of(entry) >> first);
+      if (meeting == 0) continue;
+      const WideStages::TileRect rects = wide.projected(entry, stored);
+      fills_.add(rects, (rects.filled != 0).bits() & meeting, clip_of(entry));
+      if (const uint outlined = (rects.outline > 0).bits() & meeting; outlined != 0) {
+        outline_rects(entry, first, outlined);
       }
-      each((rects.outline > 0).bits() & stored, [&](uint slot, uint lane) {
-        const TileRect rect{rects.u0[lane],     rects.v0[lane], rects.u1[lane], rects.v1[lane], 0, rects.open[lane], 0,
-                            rects.outline[lane]};
-        if (half_width_px(slot) > 0) outline_rect(slot, rect, half_width_px(slot), clip);
-      });
     }
   }
 
-  float half_width_px(uint slot) { return paint_float(first_rank_ + slot, kPaintHalfWidth); }
+  /// Projects them again, which keeps all that only outlines need out of the walk.
+  [[gnu::flatten, gnu::noinline]] void outline_rects(const Entry entry, uint first, uint lanes) {
+    WideStages wide(*this);
+    const WideStages::TileRect rects = wide.projected(entry, wide.stored_rect(entry, first));
+    for (; lanes != 0; lanes &= lanes - 1) {
+      const uint lane = findLSB(lanes);
+      const uint slot = slot_of(rects.attr[lane]);
+      if (slot >= rank_count || half_width_px(slot) == 0) continue;
+      const TileRect rect{rects.u0[lane],     rects.v0[lane], rects.u1[lane], rects.v1[lane], 0, rects.open[lane], 0,
+                          rects.outline[lane]};
+      outline_rect(slot, rect, half_width_px(slot), clip_of(entry));
+    }
+  }
+
+  float half_width_px(uint slot) { return paint_float(first_rank + slot, kPaintHalfWidth); }
 
   /// Projecting a quad is costly, so where the window is exact their boxes are tried first.
   uint quads_meeting(const Entry& entry) {
@@ -140,10 +129,10 @@ private:
       const uint index = findLSB(meeting);
       const Corners corners = corners_of(entry, index);
       const uint slot = slot_of(corners.attr);
-      if (slot >= rank_count_) continue;
+      if (slot >= rank_count) continue;
       const Quad quad = quad_of(entry, corners);
       if (quad.box.filled != 0 && upright) {
-        fill_rect<true>(slot, Fills({quad.box.u0, quad.box.v0, quad.box.u1, quad.box.v1}, clip), 0);
+        fills_.add({quad.box.u0, quad.box.v0, quad.box.u1, quad.box.v1, corners.attr}, 1, clip);
       } else if (quad.box.filled != 0) {
         fill_quad(slot, quad, clip);
       }
@@ -162,7 +151,7 @@ private:
     for (uint index = 0; index < count_of(entry.info); ++index) {
       const uvec2 plane = plane_of(entry, index);
       const uint slot = slot_of(plane.x);
-      if (slot >= rank_count_ || (bucket_bit_of(plane.x) & entry.filled) == 0) continue;
+      if (slot >= rank_count || (bucket_bit_of(plane.x) & entry.filled) == 0) continue;
       marks[slot].added |= blocks_meeting(pixels);
       texels[count] = plane.y;
       extras[count++] = scratch.planes[slot].extra;
@@ -193,7 +182,7 @@ private:
     std::array<uint, kBatchLayers> slots;
     std::array<Blocks, kBatchLayers> shown;
     uint present = 0;
-    for (uint slot = 0; slot < rank_count_; ++slot) {
+    for (uint slot = 0; slot < rank_count; ++slot) {
       slots[present] = slot;
       shown[present] = marked(marks[slot]);
       present += shown[present] != 0 ? 1 : 0;
@@ -203,8 +192,8 @@ private:
       const int block = __builtin_ctzll(blocks);
       const ivec4 part = take_block(blocks, pixels);
       // With one batch, no colours need keeping, and one shader stays in the cache.
-      BlockShader& shader = shaders_[first_rank_ == 0 && last ? 0 : block];
-      if (first_rank_ == 0) shader.reset(background);
+      BlockShader& shader = shaders_[first_rank == 0 && last ? 0 : block];
+      if (first_rank == 0) shader.reset(background);
       // Gathered without branches: which layers a block has is too irregular to predict.
       std::array<uint, kBatchLayers + 1> here;
       uint count = 0;
@@ -214,14 +203,14 @@ private:
       }
       for (uint index = 0; index < count; ++index) {
         const uint slot = here[index];
-        shader.paint(*this, first_rank_ + slot, marks[slot], scratch.planes[slot], block, job_.corner_px);
+        shader.paint(*this, first_rank + slot, marks[slot], scratch.planes[slot], block, job_.corner_px);
       }
       if (last) shader.write(job_, part);
     }
   }
 
   [[gnu::flatten, gnu::noinline]] void report_coverage() {
-    for (uint slot = 0; slot < rank_count_; ++slot) {
+    for (uint slot = 0; slot < rank_count; ++slot) {
       if (marked(marks[slot]) == 0) continue;
       std::array<uint8_t, kTileArea> coverage{};
       for (Blocks blocks = marked(marks[slot]); blocks != 0; blocks &= blocks - 1) {
@@ -241,17 +230,16 @@ private:
         BlockShader::clear(extra);
       }
       try {
-        (*job_.sink)(first_rank_ + slot, coverage.data());
+        (*job_.sink)(first_rank + slot, coverage.data());
       } catch (...) {
-        std::memset(static_cast<void*>(scratch.planes), 0, rank_count_ * sizeof(Planes));
+        std::memset(static_cast<void*>(scratch.planes), 0, rank_count * sizeof(Planes));
         throw;
       }
     }
   }
 
   const TileJob& job_;
-  uint first_rank_ = 0;
-  uint rank_count_ = 0;
+  RectFiller fills_{*this};
   Work work_;
   std::array<BlockShader, kTileArea / kBlockArea> shaders_;
 };

@@ -2,6 +2,10 @@
 
 // Eight numbers at once, with GLSL's operators and functions. Part of kernel.cpp.
 
+#ifdef __AVX2__
+#include <immintrin.h>
+#endif
+
 #include <cstring>
 
 #include "renderer/cpu/shared_stages.h"
@@ -109,6 +113,65 @@ inline Lanes<float, Floats> intBitsToFloat(Lanes<int, Ints> bits) {  // NOLINT(r
   return Lanes<float, Floats>(reinterpret_cast<Floats>(bits.all));
 }
 
+/// For each mask of lanes, the numbers of those that are set, a byte each.
+struct SetLanes {
+  uint64_t bytes[1 << kLanes] = {};  // NOLINT(*-avoid-c-arrays)
+
+  constexpr SetLanes() {
+    for (uint mask = 0; mask < 1U << kLanes; ++mask) {
+      for (int lane = kLanes - 1; lane >= 0; --lane) {
+        if (((mask >> lane) & 1) != 0) bytes[mask] = bytes[mask] << 8 | lane;
+      }
+    }
+  }
+};
+
+/// Packing a vector by these takes no branch, and which shapes pass a test cannot be predicted.
+inline Ints set_lanes(uint mask) {
+  static constexpr SetLanes kTable;
+#ifdef __AVX2__
+  return reinterpret_cast<Ints>(_mm256_cvtepu8_epi32(_mm_cvtsi64_si128(static_cast<int64_t>(kTable.bytes[mask]))));
+#else
+  using Bytes = uint8_t __attribute__((vector_size(kLanes)));
+  return __builtin_convertvector(reinterpret_cast<Bytes>(kTable.bytes[mask]), Ints);
+#endif
+}
+
+template <class Number, class Vector>
+void store(Number* to, Vector eight) {
+  std::memcpy(to, &eight, sizeof eight);
+}
+
+template <class Vector>
+Vector shuffled(Vector eight, Ints index) {
+#ifdef __AVX2__
+  return reinterpret_cast<Vector>(__builtin_ia32_permvarsi256(reinterpret_cast<Ints>(eight), index));
+#else
+  Vector result;
+  for (int lane = 0; lane < kLanes; ++lane) result[lane] = eight[index[lane] & (kLanes - 1)];
+  return result;
+#endif
+}
+
+/// The bits from `first` up: all if that is negative, and none past 31.
+inline Words ones_from(Lanes<int, Ints> first) {
+  const Ints shift = max(first, {0}).all;
+#ifdef __AVX2__
+  return reinterpret_cast<Words>(__builtin_ia32_psllv8si(~Ints{}, shift));
+#else
+  return shift < 32 ? ~Words{} << reinterpret_cast<Words>(shift & 31) : Words{};
+#endif
+}
+
+/// Four words, which repeat along a block's row as the sample patterns do.
+inline Words twice_over(const uint* four) {
+#ifdef __AVX2__
+  return reinterpret_cast<Words>(_mm256_broadcastsi128_si256(*reinterpret_cast<const __m128i*>(four)));
+#else
+  return Words{four[0], four[1], four[2], four[3], four[0], four[1], four[2], four[3]};
+#endif
+}
+
 /// The kernel's inner loops, for eight shapes or pixels at once.
 struct WideStages {
   using Int = Lanes<int, Ints>;
@@ -134,13 +197,7 @@ struct WideStages {
                       base[index[6]], base[index[7]]});
   }
 
-  /// The masks at an address of the sample table, for the eight pixels of a block's row.
-  [[nodiscard]] Words table_samples(uint address) const {
-    using Half = uint32_t __attribute__((vector_size(16)));
-    const Half masks = *reinterpret_cast<const Half*>(stages.scene + address);
-    return __builtin_shufflevector(masks, masks, 0, 1, 2, 3, 0, 1, 2, 3);
-  }
-  [[nodiscard]] Uint by_column(Uint address, Int /*x*/) const { return Uint(table_samples(address[0])); }
+  [[nodiscard]] Uint by_column(Uint address, Int /*x*/) const { return Uint(twice_over(stages.scene + address[0])); }
 
   static bool in_any_lane(Mask mask) { return mask.bits() != 0; }
 

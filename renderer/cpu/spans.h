@@ -51,149 +51,11 @@ struct Marks {
   Blocks outlined;
 };
 
-/// The filled boxes of eight rectangles, split into what the fills need.
-struct Fills {
-  using Int = WideStages::Int;
-  using Uint = WideStages::Uint;
-
-  Fills(const WideStages::TileRect& rect, ivec4 clip)
-      : u0(max(rect.u0, Int(clip.x))),
-        v0(max(rect.v0, Int(clip.y))),
-        u1(min(rect.u1, Int(clip.z))),
-        v1(min(rect.v1, Int(clip.w))),
-        x0(u0 >> kSubShift),
-        y0(v0 >> kSubShift),
-        x1(max(u1 - 1, u0) >> kSubShift),
-        y1(max(v1 - 1, v0) >> kSubShift),
-        left(~WideStages::samples_left_of(u0, x0)),
-        right(~(WideStages::samples_left_of(u1, x1) | kTouched)),
-        top(WideStages::samples_above(v0, y0)),
-        bottom(WideStages::samples_above(v1, y1)),
-        top_row(((x0 >> 3) << 6) + y0),
-        tall(mix(Uint(0), Uint(~0U), y0 != y1)),
-        four_rows(mix(Uint(0), Uint(~0U), y1 - y0 > 2)),
-        columns((x0 & ~7) | (x1 >> 3)),
-        rows((y0 & ~7) | (y1 >> 3)) {}
-
-  /// Within four rows of one strip.
-  [[nodiscard]] Mask specks() const { return (((x0 ^ x1) >> 3) | ((y1 - y0) >> 2)) < 1; }
-
-  /// Large enough to cover a block.
-  [[nodiscard]] Mask thick() const { return min(x1 - x0, y1 - y0) >= kBlockPx - 1; }
-
-  Int u0, v0, u1, v1;
-  Int x0, y0, x1, y1;  ///< The first and last pixel each way.
-  Uint left, right;    ///< The samples that the first column has, and that the last one lacks.
-  Uint top, bottom;    ///< Where the masks of those above the first and the last row's edge are.
-  Uint top_row;        ///< Of the first strip, in a plane.
-  Uint tall;           ///< All ones if those rows differ.
-  Uint four_rows;      ///< All ones if there are that many.
-  Int columns, rows;   ///< Into `kBlockRuns`.
-};
-
-/// The blocks from column (or row) i to j, at index 8 i + j.
-constexpr auto kBlockRuns = [] {
-  struct {
-    Blocks columns[64];
-    Blocks rows[64];
-  } runs{};
-  for (int first = 0; first < 8; ++first) {
-    for (int last = first; last < 8; ++last) {
-      runs.columns[8 * first + last] = block_range(first, 0, last, 7);
-      runs.rows[8 * first + last] = block_range(0, first, 7, last);
-    }
-  }
-  return runs;
-}();
-
-/// Eight words from index `kTilePx` - n have ones in the lanes from n on.
-constexpr auto kRamp = [] {
-  std::array<uint, size_t{2} * kTilePx> ramp{};
-  for (size_t index = kTilePx; index < ramp.size(); ++index) ramp[index] = ~0U;
-  return ramp;
-}();
-
 struct Spans : SharedStages {
   using SharedStages::SharedStages;
 
   static Words& row_of(uint32_t* plane, int x, int y) {
     return *reinterpret_cast<Words*>(plane + pixel_index(x & ~7, y));
-  }
-
-  Words table_samples(uint address) { return WideStages(*this).table_samples(address); }
-
-  /// The samples between the rectangle's left and right sides, for the eight pixels from `x`.
-  static Words across(const Fills& fills, uint index, int x) {
-    const auto from = [x](int first) {
-      Words lanes;
-      std::memcpy(&lanes, &kRamp[kTilePx + x - first], sizeof lanes);
-      return lanes;
-    };
-    return ((from(fills.x0[index]) & fills.left[index]) | from(fills.x0[index] + 1)) &
-           ~((from(fills.x1[index]) & fills.right[index]) | from(fills.x1[index] + 1));
-  }
-
-  /// What the first and the last pixel row keep of that.
-  [[nodiscard]] std::array<Words, 2> end_rows(const Fills& fills, uint index) {
-    const Words below_top = ~table_samples(fills.top[index]);
-    const Words above_bottom = table_samples(fills.bottom[index]) | kTouched;
-    return {below_top & (above_bottom | fills.tall[index]), above_bottom & (below_top | fills.tall[index])};
-  }
-
-  static Blocks blocks_of(const Fills& fills, uint index) {
-    return kBlockRuns.columns[fills.columns[index]] & kBlockRuns.rows[fills.rows[index]];
-  }
-
-  /// For a speck of up to `kRows` rows, without a branch. Each store goes to a row of its own, whatever the speck's
-  /// height, since one that may hit the last is slow; those past the speck change nothing.
-  template <int kRows>
-  void fill_speck(uint slot, const Fills& fills, uint index) {
-    marks[slot].sampled |= blocks_of(fills, index);
-    const Words samples = across(fills, index, fills.x0[index] & ~7);
-    Words* rows = reinterpret_cast<Words*>(scratch.planes[slot].samples) + fills.top_row[index];
-    const Words below_top = ~table_samples(fills.top[index]);
-    const Words above_bottom = table_samples(fills.bottom[index]) | kTouched;
-    const uint more = kRows == 2 ? fills.tall[index] : fills.four_rows[index];
-    if constexpr (kRows == 2) {
-      rows[0] |= samples & below_top & (above_bottom | more);
-    } else {
-      rows[0] |= samples & below_top;
-      rows[1] |= samples;
-      rows[2] |= samples & (above_bottom | more);
-    }
-    rows[kRows - 1] |= samples & above_bottom & more;
-  }
-
-  /// For any rectangle. If `kThick`, the blocks that it covers are only marked.
-  template <bool kThick>
-  void fill_rect(uint slot, const Fills& fills, uint index) {
-    Marks& mark = marks[slot];
-    const Blocks blocks = blocks_of(fills, index);
-    Blocks covered = 0;
-    if constexpr (kThick) {
-      covered = blocks_within({fills.u0[index], fills.v0[index], fills.u1[index], fills.v1[index]}, kSubShift + 3);
-      mark.full |= covered;
-      if ((blocks & ~mark.full) == 0) return;
-    }
-    mark.sampled |= blocks & ~covered;
-    const auto [top, bottom] = end_rows(fills, index);
-    const int y0 = fills.y0[index];
-    const int y1 = fills.y1[index];
-    for (int x = fills.x0[index] & ~7; x <= fills.x1[index]; x += kBlockPx) {
-      const Words samples = across(fills, index, x);
-      Words* rows = &row_of(scratch.planes[slot].samples, x, 0);
-      const auto fill_rows = [&](int first, int end) {
-#pragma GCC unroll 1
-        for (int y = first; y < end; ++y) rows[y] |= samples;
-      };
-      const auto skipped = static_cast<uint8_t>(covered >> x);
-      const int skip_from = skipped != 0 ? kBlockPx * findLSB(skipped) : kTilePx;
-      const int skip_end = skipped != 0 ? kBlockPx * std::bit_width(skipped) : kTilePx;
-      if (y0 < skip_from) rows[y0] |= samples & top;
-      if (y1 >= skip_end || skipped == 0) rows[y1] |= samples & bottom;
-      fill_rows(y0 + 1, min(y1, skip_from));
-      if constexpr (kThick) fill_rows(skip_end, y1);
-    }
   }
 
   void outline_rect(uint slot, const TileRect& rect, float half_width_px, ivec4 clip) {
@@ -286,6 +148,9 @@ struct Spans : SharedStages {
     }
   }
 
+  // The batch of layers in hand. Each has a slot: its rank less the first.
+  uint first_rank = 0;
+  uint rank_count = 0;
   std::array<Marks, kBatchLayers> marks;
 };
 

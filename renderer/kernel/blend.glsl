@@ -11,15 +11,17 @@ SHARED Float added_coverage_of(Uint extra) {
   return Float(Int(extra & kAddedMask)) * (1.0f / kAddedOne);
 }
 
-// The same for a pixel that pyramids may have added to, and whose samples cover `sampled`.
-SHARED Float with_pyramids(Float sampled, Uint extra, float least) {
+// The same for a pixel that pyramids may have added to, and whose samples cover `sampled`. The floor of what they add
+// starts at `ramp.x`, and rises by `ramp.y` times that up to the usual one.
+SHARED Float with_pyramids(Float sampled, Uint extra, vec2 ramp) {
   Float added = added_coverage_of(extra);
-  return max(min(sampled + added, Float(1.0f)), min(added * kAddedOne, Float(least * kPyramidFloorShare)));
+  Float least = max(min(added * kAddedOne, Float(ramp.x)), min(added * ramp.y, Float(kVisibleFloor)));
+  return max(min(sampled + added, Float(1.0f)), least);
 }
 
-SHARED Float coverage_of(Uint samples, Uint extra, float least) {
+SHARED Float coverage_of(Uint samples, Uint extra, float least, vec2 ramp) {
   Float touched = min(Float(Int(samples >> 31u)), Float(least));
-  return max(with_pyramids(sampled_coverage(samples, 0.0f), extra, least), touched);
+  return max(with_pyramids(sampled_coverage(samples, 0.0f), extra, ramp), touched);
 }
 
 // Takes a coverage from 0 to 1 to a pixel's units. Never rounds something to nothing.
@@ -41,7 +43,7 @@ SHARED Uint to_byte(Float channel) {
 }
 
 SHARED Uint coverage_byte(Uint samples, Uint extra) {
-  return to_byte(coverage_of(samples, extra, 1.0f / 255.0f) * 255.0f);
+  return to_byte(coverage_of(samples, extra, 1.0f / 255.0f, vec2(1.0f / 255.0f, 0.0f)) * 255.0f);
 }
 
 struct Rgb {

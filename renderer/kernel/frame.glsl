@@ -17,6 +17,7 @@ const uint kPaintStipple = 10u;
 const uint kPaintDashes = 11u;
 const uint kPaintHalfWidth = 12u;
 const uint kPaintBucketBit = 13u;
+const uint kPaintRamp = 14u;  // Two floats: see `with_pyramids`.
 const uint kPaintWords = 16u;
 
 const uint kOutputRgbx = 0u;

@@ -18,6 +18,11 @@ float paint_float(uint rank, uint field) {
   return uintBitsToFloat(paint_word(rank, field));
 }
 
+vec2 paint_ramp(uint rank) {
+  vec4 last = table_vector(rank * kPaintWords + kPaintRamp - 2u);
+  return vec2(last.z, last.w);
+}
+
 vec3 channels(uint color) {
   return vec3(float((color >> 16u) & 255u), float((color >> 8u) & 255u), float(color & 255u));
 }

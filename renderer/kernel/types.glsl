@@ -96,7 +96,5 @@ const float kAddedOne = 65536.0f;
 
 // The least coverage that a touched pixel is shaded with, so that a lone via shows and dense vias stay translucent.
 const float kVisibleFloor = 0.18f;
-// The filter spreads a touched texel over more pixels than its shape touches, so they get less.
-const float kPyramidFloorShare = 0.65f;
 
 const uint kPlanesPerEntry = 31u;

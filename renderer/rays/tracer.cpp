@@ -1,10 +1,6 @@
 // Schedules the 3D kernel for one packet on one thread, eight rays at a time. Compiled once for each instruction set,
 // which DIECAST_BUILD names.
 
-#ifdef __AVX2__
-#include <immintrin.h>
-#endif
-
 #include "renderer/cpu/lanes.h"
 #include "renderer/rays/packet.h"
 
@@ -16,35 +12,6 @@
 
 namespace diecast::cpu::DIECAST_BUILD {
 namespace {
-
-/// For each mask of lanes, the numbers of those that are set, a byte each.
-struct SetLanes {
-  uint64_t bytes[1 << kLanes] = {};  // NOLINT(*-avoid-c-arrays)
-
-  constexpr SetLanes() {
-    for (uint mask = 0; mask < 1U << kLanes; ++mask) {
-      for (int lane = kLanes - 1; lane >= 0; --lane) {
-        if (((mask >> lane) & 1) != 0) bytes[mask] = bytes[mask] << 8 | lane;
-      }
-    }
-  }
-};
-
-/// Packing a vector by these takes no branch, and which shapes pass a test cannot be predicted.
-inline Ints set_lanes(uint mask) {
-  static constexpr SetLanes kTable;
-#ifdef __AVX2__
-  return reinterpret_cast<Ints>(_mm256_cvtepu8_epi32(_mm_cvtsi64_si128(static_cast<int64_t>(kTable.bytes[mask]))));
-#else
-  using Bytes = uint8_t __attribute__((vector_size(kLanes)));
-  return __builtin_convertvector(reinterpret_cast<Bytes>(kTable.bytes[mask]), Ints);
-#endif
-}
-
-template <class Number, class Vector>
-void store(Number* to, Vector eight) {
-  std::memcpy(to, &eight, sizeof eight);
-}
 
 /// The walk, and the list that it makes.
 struct Searcher : SharedStages {
@@ -152,16 +119,6 @@ private:
     return by_sign(by_sign(part(0), part(1), odd), by_sign(part(2), part(3), odd), high);
   }
 
-  static Words shuffled(Words words, Ints index) {
-#ifdef __AVX2__
-    return reinterpret_cast<Words>(__builtin_ia32_permvarsi256(reinterpret_cast<Ints>(words), index));
-#else
-    Words result;
-    for (int lane = 0; lane < kLanes; ++lane) result[lane] = words[index[lane] & (kLanes - 1)];
-    return result;
-#endif
-  }
-
   static Uint by_sign(Uint no, Uint yes, Mask mask) { return Uint(mask.all_or_none < 0 ? yes.all : no.all); }
 
   static float least_of(Float value) {
@@ -228,10 +185,10 @@ private:
     const Ints order = set_lanes(lanes);
     const ItemColumns& items = searcher_.items;
     const uint end = searcher_.listed;
-    store(items.x0 + end, shuffled(reinterpret_cast<Words>(box.x0.all), order));
-    store(items.y0 + end, shuffled(reinterpret_cast<Words>(box.y0.all), order));
-    store(items.x1 + end, shuffled(reinterpret_cast<Words>(box.x1.all), order));
-    store(items.y1 + end, shuffled(reinterpret_cast<Words>(box.y1.all), order));
+    store(items.x0 + end, shuffled(box.x0.all, order));
+    store(items.y0 + end, shuffled(box.y0.all, order));
+    store(items.x1 + end, shuffled(box.x1.all, order));
+    store(items.y1 + end, shuffled(box.y1.all, order));
     store(items.extra + end, Words{} + kPlain);
     searcher_.listed = end + __builtin_popcount(lanes);
   }

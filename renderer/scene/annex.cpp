@@ -24,6 +24,7 @@ std::vector<CellIndex> add_annexes(Scene& scene, const Annexes& annexes, const P
       const auto kin = std::ranges::lower_bound(chip_layers, layer.numbers, {}, &SceneLayer::numbers);
       layer.bucket = kin != chip_layers.end() ? kin->bucket : 0;
       layer.typical_size_dbu *= static_cast<float>(annex->dbu_um / scene.dbu_um);
+      layer.typical_length_dbu *= static_cast<float>(annex->dbu_um / scene.dbu_um);
       scene.layers.push_back(layer);
     }
     if (scene.layers.size() > kernel::kMaxLayers)

@@ -38,19 +38,20 @@ void assign_buckets(std::vector<SceneLayer>& layers) {
 /// From a few shapes of each layer in each cell, weighted by how many there are.
 void measure_sizes(const Layout& layout, std::vector<SceneLayer>& layers) {
   constexpr size_t kSampled = 8;
-  std::vector<double> class_sums(layers.size());
+  std::vector<dvec2> class_sums(layers.size());
   std::vector<double> weights(layers.size());
   std::vector<size_t> seen(layers.size());
   Pieces pieces;
-  const auto note = [&](LayerIndex layer, uint32_t size, size_t weight) {
-    class_sums[layer] += static_cast<double>(size * weight);
+  const auto note = [&](LayerIndex layer, uint32_t size, const Box& bounds, size_t weight) {
+    const uint32_t length = size_class(static_cast<float>(std::max(bounds.width(), bounds.height())));
+    class_sums[layer] += dvec2(size, length) * static_cast<double>(weight);
     weights[layer] += static_cast<double>(weight);
   };
   for (const Cell& cell : layout.cells) {
     for (const LayerRects& group : cell.rects) {
       const size_t stride = group.rects.size() / kSampled + 1;
       for (size_t index = 0; index < group.rects.size(); index += stride) {
-        note(group.layer, size_of(piece_of(group.rects[index], 0)), stride);
+        note(group.layer, size_of(piece_of(group.rects[index], 0)), box_of(group.rects[index]), stride);
       }
     }
     for (const Shape& shape : cell.shapes) {
@@ -58,12 +59,13 @@ void measure_sizes(const Layout& layout, std::vector<SceneLayer>& layers) {
       const size_t stride = std::bit_ceil(seen[shape.layer] / kSampled + 1);
       if (seen[shape.layer]++ % stride != 0) continue;
       cut_shape(cell, shape, 0, pieces);
-      if (pieces.count() != 0) note(shape.layer, pieces.size, stride);
+      if (pieces.count() != 0) note(shape.layer, pieces.size, pieces.bounds, stride);
     }
   }
   for (size_t layer = 0; layer < layers.size(); ++layer) {
-    const double mean_class = weights[layer] > 0 ? class_sums[layer] / weights[layer] : 1;
-    layers[layer].typical_size_dbu = size_of_class(static_cast<uint32_t>(std::lround(mean_class)));
+    const uvec2 mean_class = weights[layer] > 0 ? glm::round(class_sums[layer] / weights[layer]) : dvec2(1);
+    layers[layer].typical_size_dbu = size_of_class(mean_class.x);
+    layers[layer].typical_length_dbu = size_of_class(mean_class.y);
   }
 }
 

@@ -29,7 +29,7 @@ constexpr uint64_t kBytesPerPiece = 8;
 
 /// Stacks are sized at load, so they leave room for annexes: for a deep one, and for the cell that joins them to a
 /// chip.
-constexpr uint32_t kAnnexStack = 256;
+constexpr uint32_t kAnnexStack = 384;
 constexpr uint32_t kJoiningStack = 256;
 
 /// A layout, and where its cells and layers stand among the scene's.

@@ -66,9 +66,10 @@ struct SceneCell {
 struct SceneLayer {
   std::pair<uint32_t, uint32_t> numbers;  ///< Layer and datatype.
   uint32_t bucket = 0;
-  float typical_size_dbu = 0;  ///< The geometric mean of its shapes' thicknesses.
-  uint64_t flat_shapes = 0;    ///< Below the layout's first top cell.
-  PlacementLink holder;        ///< In a scene with annexes, the placement of the annex or chip that has the layer.
+  float typical_size_dbu = 0;    ///< The geometric mean of its shapes' thicknesses.
+  float typical_length_dbu = 0;  ///< The same of their longer sides.
+  uint64_t flat_shapes = 0;      ///< Below the layout's first top cell.
+  PlacementLink holder;          ///< In a scene with annexes, the placement of the annex or chip that has the layer.
 };
 
 /// A layout in the form that the kernel walks (see kernel/format.glsl). Immutable once baked.

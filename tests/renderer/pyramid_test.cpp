@@ -185,5 +185,20 @@ TEST_P(Pyramids, AMovingFrameIsCloseToTheSettledOne) {
   }
 }
 
+TEST_P(Pyramids, AMovingFrameDoesNotLightUpThePixelsBesideSparseWires) {
+  // Piled up, so that they are baked at texels of 128 units. The filter spreads each wire over two rows of pixels.
+  LayoutBuilder builder;
+  Dice dice(1);
+  for (int32_t y = 0; y < 8192; y += dice.between(400, 600)) {
+    for (int32_t x = 0; x < 8192; x += 2) builder.add_rect(kTop, 0, {x, y, x + 200, y + 24});
+  }
+  const Rig rig = load(builder.finish());
+  const Style style{.background = 0, .paints = {{.opacity = 1, .far_opacity = 1}}};
+  const Framing framing = centred_on({4000, 4000}, 135, 48);
+  ASSERT_LT(rig.work(framing, Quality::kMoving), rig.work(framing, Quality::kExact) / 4);
+  const double exact = rig.draw(framing, style, Quality::kExact).mean();
+  EXPECT_NEAR(rig.draw(framing, style, Quality::kMoving).mean(), exact, exact / 6);
+}
+
 }  // namespace
 }  // namespace diecast
