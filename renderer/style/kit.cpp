@@ -2,12 +2,13 @@
 
 #include <algorithm>
 
+#include "layout/find_layer.h"
+
 namespace diecast {
 namespace {
 
 bool has_layer(const Layout& layout, LayerNumbers numbers) {
-  return std::ranges::binary_search(layout.layers, std::pair(numbers.layer, numbers.datatype), {},
-                                    [](const Layer& layer) { return std::pair(layer.layer, layer.datatype); });
+  return find_layer(layout, numbers.layer, numbers.datatype).has_value();
 }
 
 bool has_cell_of(const Layout& layout, const Kit& kit) {

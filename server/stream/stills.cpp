@@ -2,6 +2,7 @@
 
 #include <tbb/parallel_for.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "server/codec/images.h"
@@ -10,8 +11,12 @@ namespace diecast {
 namespace {
 
 constexpr uint32_t kSquarePx = PiecePlanner::kSquarePx;
-constexpr uint32_t kMaxBatch = 4;
-constexpr double kBatchS = 0.01;  // Of the link's time, and of the host's.
+constexpr uint32_t kSmallBatch = 4;  // For followers, who take turns, and on a small host.
+constexpr double kBatchS = 0.01;     // Of the link's time, and of the host's.
+
+uint32_t largest_batch() {
+  return static_cast<uint32_t>(std::clamp<size_t>(2 * usable_cores(), kSmallBatch, 32));
+}
 
 }  // namespace
 
@@ -33,8 +38,8 @@ std::vector<wire::Piece> Stills::next_pieces(const Wishes& wishes, const Style& 
   const Camera& camera = wishes.camera.value();
   const Subject& subject = *wishes.subject;
   const double affordable = kBatchS / std::max(piece_bytes_ / link.bytes_per_s, piece_s_);
-  const auto count =
-      static_cast<size_t>(moving ? std::min(affordable, 1.0) : std::clamp<double>(affordable, 1, kMaxBatch));
+  const double most = shared_ ? kSmallBatch : largest_batch();
+  const auto count = static_cast<size_t>(moving ? std::min(affordable, 1.0) : std::clamp<double>(affordable, 1, most));
   const std::vector<PixelRect> rects = planner_.missing(camera, subject.generation, count, moving);
   if (rects.empty()) return {};
 
@@ -50,7 +55,7 @@ std::vector<wire::Piece> Stills::next_pieces(const Wishes& wishes, const Style& 
     regions.push_back(region_of(rect, static_cast<uint32_t>(regions.size()) * kSquarePx));
   }
   if (!regions.empty()) {
-    if (!canvas_) canvas_ = chip_.renderer->make_canvas(kMaxBatch * kSquarePx, kSquarePx, PixelFormat::kRgbx);
+    if (!canvas_) canvas_ = chip_.renderer->make_canvas(largest_batch() * kSquarePx, kSquarePx, PixelFormat::kRgbx);
     canvas_->draw(view_of(subject, camera.grid), style, Quality::kSettled, regions);
     tbb::parallel_for(size_t{0}, regions.size(), [&](size_t i) {
       pieces[undrawn[i]].set_image(encode_lossless(rgbx_pixels(*canvas_, regions[i])));
