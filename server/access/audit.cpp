@@ -5,6 +5,7 @@
 
 #include <array>
 #include <chrono>
+#include <cstdlib>
 
 #include "layout/text.h"
 #include "server/access/audit_log.h"
@@ -21,7 +22,6 @@ using soci::into;
 using soci::session;
 using soci::use;
 
-constexpr long long kSecondUs = 1'000'000;
 constexpr std::array<const char*, 6> kDeedNames = {"opened", "shared", "revoked", "exported", "uploaded", "deleted"};
 
 std::string clipped(const std::string& text) {
@@ -124,9 +124,10 @@ Grant operator_at_terminal() {
   passwd* found = nullptr;
   std::array<char, 4096> text{};
   getpwuid_r(getuid(), &entry, text.data(), text.size(), &found);
-  return {.role = Role::kOwner,
-          .user = found != nullptr ? found->pw_name : fmt::format("uid {}", getuid()),
-          .address = "command line"};
+  const std::string account = found != nullptr ? found->pw_name : fmt::format("uid {}", getuid());
+  const char* by_sudo = std::getenv("SUDO_USER");
+  if (by_sudo == nullptr || *by_sudo == '\0') return {.role = Role::kOwner, .user = account, .address = "command line"};
+  return {.role = Role::kOwner, .user = by_sudo, .address = "command line as " + account};
 }
 
 }  // namespace diecast

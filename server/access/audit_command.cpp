@@ -2,20 +2,22 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/trim.hpp>
+#include <map>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "layout/error.h"
 #include "layout/text.h"
 #include "server/access/access.h"
 #include "server/access/audit_log.h"
+#include "server/access/audited_links.h"
 #include "server/access/commands.h"
+#include "server/access/rules.h"
 #include "server/base/arguments.h"
 #include "server/storage/data_folder.h"
 
 namespace diecast {
 namespace {
-
-constexpr int64_t kSecondUs = 1'000'000;
 
 struct AuditOptions {
   std::string place;
@@ -48,19 +50,20 @@ int64_t parse_moment_unix_s(std::string_view option, const std::string& typed) {
       in_quotes(typed)));
 }
 
-void print_text(const AuditRecord& record) {
+void print_text(const AuditRecord& record, const std::string& label) {
   std::string who = record.user.empty() ? "browser " + record.person : in_quotes(record.user);
   if (!record.link_id.empty()) who += " by link " + record.link_id;
+  if (!label.empty()) who += " " + in_quotes(label);
   const std::string layout = record.path.empty() && !record.layout_id.empty() ? "the demo chip" : record.path;
   fmt::print("{:%FT%TZ}  {:8}  {}  {}  from {}", fmt::gmtime(record.unix_us / kSecondUs), record.deed, who, record.role,
              record.address);
-  for (const std::string& part : {layout, record.what}) {
+  for (const std::string& part : {layout, record.what == layout ? "" : record.what}) {
     if (!part.empty()) fmt::print("  {}", part);
   }
   fmt::print("\n");
 }
 
-void print_json(const AuditRecord& record) {
+void print_json(const AuditRecord& record, const std::string& label) {
   const nlohmann::ordered_json line = {
       {"time", fmt::format("{:%FT%T}.{:06}Z", fmt::gmtime(record.unix_us / kSecondUs), record.unix_us % kSecondUs)},
       {"deed", record.deed},
@@ -68,11 +71,32 @@ void print_json(const AuditRecord& record) {
       {"person", record.person},
       {"role", record.role},
       {"link", record.link_id},
+      {"link_label", label},
       {"address", record.address},
       {"layout", record.layout_id},
       {"path", record.path},
       {"what", record.what}};
   fmt::print("{}\n", line.dump());
+}
+
+/// By the link's id. A link is forgotten a month after it has expired.
+std::map<std::string, std::string> link_labels(Access& access) {
+  std::map<std::string, std::string> labels;
+  for (const auto& [layout_id, path] : layouts_with_links(access)) {
+    for (const Link& link : access.links().of_layout(layout_id)) labels[link.id] = link.label;
+  }
+  return labels;
+}
+
+/// `paths` has where each layout is now, so that its records follow it when it moves.
+bool concerns(const AuditRecord& record, const std::string& place, const std::map<std::string, std::string>& paths) {
+  if (record.layout_id.empty()) {
+    // A token, a browser or a library's link may open any layout. The words about an uploaded file are its path.
+    const bool gives_or_takes = record.deed == deed_name(Deed::kShared) || record.deed == deed_name(Deed::kRevoked);
+    return gives_or_takes || lies_in(record.what, displayable(place));
+  }
+  const auto now = paths.find(record.layout_id);
+  return lies_in(record.path, displayable(place)) || (now != paths.end() && lies_in(now->second, place));
 }
 
 int run(const AuditOptions& options) {
@@ -86,20 +110,22 @@ int run(const AuditOptions& options) {
   constexpr int64_t kFarOffS = int64_t{1} << 40;
   const int64_t since = options.since.empty() ? 0 : parse_moment_unix_s("--since", options.since);
   const int64_t until = options.until.empty() ? kFarOffS : parse_moment_unix_s("--until", options.until);
-  // It need not be there any more.
-  std::filesystem::path typed =
-      options.place.empty() ? "/" : weakly_canonical(std::filesystem::absolute(options.place));
-  const std::string place = displayable((typed.has_filename() ? typed : typed.parent_path()).native());
+  const std::string place = former_place(options.place);
   const std::string user = lower_case(displayable(options.user));
 
-  Access access(make_data_folder(options.data), options.database);
+  Access access(used_data_folder(options.data, options.database), options.database);
+  const std::map<std::string, std::string> paths = access.layouts();
+  std::map<std::string, std::string> labels = link_labels(access);
+  bool any = false;
   read_audit(access.database(), since, until, [&](const AuditRecord& record) {
-    if (!user.empty() && user != lower_case(record.user) && user != record.person && user != record.link_id) return;
-    if (!deeds.empty() && !deeds.contains(record.deed)) return;
-    // An upload has no id yet, and its words are its path.
-    if (!lies_in(record.layout_id.empty() ? record.what : record.path, place)) return;
-    (options.json ? print_json : print_text)(record);
+    const std::string& label = labels[record.link_id];
+    const bool by_them = user.empty() || user == lower_case(record.user) || user == record.person ||
+                         user == record.link_id || user == lower_case(label);
+    if (!by_them || (!deeds.empty() && !deeds.contains(record.deed)) || !concerns(record, place, paths)) return;
+    (options.json ? print_json : print_text)(record, label);
+    any = true;
   });
+  if (!any) fmt::print(stderr, "There are no such records in {}\n", displayable(access.database().name()));
   return 0;
 }
 
@@ -112,7 +138,8 @@ Command audit_command() {
           {{"place", "FILE|DIR", "Only about this layout, or those below this folder", &options->place},
            data_option(options->data),
            database_option(options->database),
-           {"--user", "NAME", "Only by this user, token's label, browser or link", &options->user},
+           {"--user", "NAME", "Only by this user or browser, or by the token or link with this label or id",
+            &options->user},
            {"--deed", "opened|shared|revoked|exported|uploaded|deleted", "Only this. May be repeated", &options->deeds},
            {"--since", "TIME", "Such as 2027-01-31, 2027-01-31T14:00 (UTC), 7d or 12h", &options->since},
            {"--until", "TIME", "Only before this", &options->until},

@@ -9,6 +9,8 @@
 
 namespace diecast {
 
+constexpr int64_t kSecondUs = 1'000'000;
+
 /// Such as "opened".
 const char* deed_name(Deed deed);
 /// In any letter case.
@@ -33,7 +35,7 @@ struct AuditRecord {
 void read_audit(Database& database, int64_t since_unix_s, int64_t until_unix_s,
                 const std::function<void(const AuditRecord&)>& take);
 
-/// Whoever runs this command, as the log knows them.
+/// Whoever runs this command, as the log knows them. Under sudo, that is the one who typed it.
 Grant operator_at_terminal();
 
 }  // namespace diecast

@@ -76,4 +76,9 @@ std::string existing_place(const std::string& typed) {
   return path;
 }
 
+std::string former_place(const std::string& typed) {
+  const std::filesystem::path path = typed.empty() ? "/" : weakly_canonical(std::filesystem::absolute(typed));
+  return path.has_filename() ? path : path.parent_path();
+}
+
 }  // namespace diecast

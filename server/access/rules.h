@@ -25,4 +25,7 @@ private:
 /// The canonical path of a file or folder that somebody has typed. Throws `InputError` if it is not there.
 std::string existing_place(const std::string& typed);
 
+/// The same for one that need not be there any more. "/" if nothing was typed.
+std::string former_place(const std::string& typed);
+
 }  // namespace diecast

@@ -58,12 +58,15 @@ void make(Database& database, const TokenOptions& options) {
   const std::string words = fmt::format("token {} for {}, until {:%F %R} UTC, {}", token.id, role_of(token),
                                         fmt::gmtime(token.expires_unix_s), describe_reach(token));
   audit(database, operator_at_terminal(), Deed::kShared, "", words);
-  fmt::print(stderr, "Made {}. It cannot be shown again.\n", words);
+  fmt::print(stderr, "Made {}.\nIt cannot be shown again, and works on the servers that use {}\n", words,
+             displayable(database.name()));
   fmt::print("{}\n", secret);
 }
 
 void print_list(Database& database) {
-  for (const ApiToken& token : ApiTokens(database).all()) {
+  const std::vector<ApiToken> tokens = ApiTokens(database).all();
+  if (tokens.empty()) fmt::print(stderr, "There are no tokens in {}\n", displayable(database.name()));
+  for (const ApiToken& token : tokens) {
     const char* lasting = token.expires_unix_s > unix_now_s() ? "active" : "expired";
     fmt::print("{}  {:8}  {:7}  until {:%F %R}  {}\n", token.id, role_of(token), token.revoked ? "revoked" : lasting,
                fmt::localtime(token.expires_unix_s), describe_reach(token));
@@ -74,6 +77,7 @@ void revoke(Database& database, const std::string& id) {
   // What was typed is not repeated, in case it is the secret.
   if (!ApiTokens(database).revoke(displayable(id))) throw InputError("no token has that id; see diecast token --list");
   audit(database, operator_at_terminal(), Deed::kRevoked, "", "token " + id);
+  fmt::print(stderr, "Revoked token {}\n", id);
 }
 
 int run(const TokenOptions& options) {
@@ -81,7 +85,9 @@ int run(const TokenOptions& options) {
   if (manages && !(options.places.empty() && options.label.empty() && options.role.empty() && options.days.empty())) {
     throw InputError("--list and --revoke take none of the options of a new token");
   }
-  Access access(make_data_folder(options.data), options.database);
+  Access access(
+      options.revoke.empty() ? make_data_folder(options.data) : used_data_folder(options.data, options.database),
+      options.database);
   if (!options.revoke.empty()) revoke(access.database(), lower_case(options.revoke));
   if (options.list) print_list(access.database());
   if (!manages) make(access.database(), options);

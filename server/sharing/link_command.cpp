@@ -1,11 +1,18 @@
 #include <fmt/chrono.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+#include <array>
+#include <map>
+#include <set>
+
 #include "layout/error.h"
 #include "layout/text.h"
 #include "server/access/access.h"
+#include "server/access/api_tokens.h"
 #include "server/access/audit_log.h"
 #include "server/access/audited_links.h"
+#include "server/access/holdings.h"
 #include "server/access/link_words.h"
 #include "server/access/rules.h"
 #include "server/base/arguments.h"
@@ -69,8 +76,9 @@ Servers servers_of(Access& access, const LinkOptions& options) {
   }
   if (servers.empty()) {
     throw InputError(fmt::format(
-        "no server on this machine is showing {} from this data folder (--data); for one elsewhere, give --public-url",
-        options.file.empty() ? "a layout" : displayable(options.file)));
+        "no server on this machine is showing {} from {}; give the server's --config or --data, or for one elsewhere "
+        "its --public-url",
+        options.file.empty() ? "a layout" : displayable(options.file), displayable(access.database().name())));
   }
   // A library is narrowed to what was asked for.
   for (Server& server : servers) {
@@ -92,15 +100,17 @@ std::string name_of(const Server& server) {
   return server.path.empty() ? "The demo chip" : displayable(server.path);
 }
 
-/// A library may not have loaded the layout, and then will show what the file holds.
-std::string hash_on_show(const Server& server, const std::string& path) {
-  if (!is_library(server)) {
-    if (server.sha256.empty()) throw InputError("the server is still loading the layout; try again in a moment");
-    return server.sha256;
-  }
+std::string hash_of_file(const std::string& path) {
   std::string sha256 = FileVersion(path).sha256();
   if (sha256.empty()) throw InputError(displayable(path) + ": it cannot be read, or is being written");
   return sha256;
+}
+
+/// A library may not have loaded the layout, and then will show what the file holds.
+std::string hash_on_show(const Server& server, const std::string& path) {
+  if (is_library(server)) return hash_of_file(path);
+  if (server.sha256.empty()) throw InputError("the server is still loading the layout; try again in a moment");
+  return server.sha256;
 }
 
 /// Reads the file, so that a slip is found here and not by the guest.
@@ -127,13 +137,14 @@ std::string make_guest_code(Access& access, const LinkOptions& options, const Se
   if (!options.days.empty()) link.expires_unix_s = link.created_unix_s + parse_life_s(options.days, Links::kMaxLifeS);
   if (!options.every_revision) link.sha256 = hash_on_show(server, path);
   link.scope = scope_of(options, path);
-  std::string code = share_link(access, operator_at_terminal(), access.layout_id(path), link).code;
+  const Links::Made made = share_link(access, operator_at_terminal(), access.layout_id(path), link);
+  fmt::print(stderr, "Made {}\n", describe_link(made.link));
   if (parse_web_address(server.url).loopback()) {
     fmt::print(stderr,
                "The server listens on this machine only. For others to reach it, restart it with --lan, or let them "
                "forward its port with ssh -L. The link's code stays good at a new address.\n");
   }
-  return code;
+  return made.code;
 }
 
 std::string make_link(Access& access, const LinkOptions& options, const Server& server) {
@@ -165,65 +176,129 @@ void print_links(Access& access, const LinkOptions& options) {
   }
 }
 
-void print_link(const Link& link, const std::optional<std::string>& shown_sha256) {
-  constexpr std::array<const char*, 4> kStates = {"active", "outdated", "expired", "revoked"};
-  fmt::print("  {}  {:8}  {:8}  until {:%F %R}  {}\n", link.id, role_name(link.role),
-             kStates.at(static_cast<size_t>(link.state(shown_sha256)) - 1), fmt::localtime(link.expires_unix_s),
-             describe_terms(link));
+/// The hash of what a guest would be shown. Nothing if that is not known, or makes no difference to `links`.
+std::optional<std::string> hash_for_guests(const Servers& servers, const std::string& path,
+                                           const std::vector<Link>& links) {
+  const auto depends = [](const Link& link) { return !link.sha256.empty() && link.state({}) == Link::State::kActive; };
+  if (std::ranges::none_of(links, depends)) return std::nullopt;
+  const auto alone =
+      std::ranges::find_if(servers, [&](const Server& one) { return !is_library(one) && one.path == path; });
+  const std::string sha256 = alone == servers.end() ? FileVersion(path).sha256() : alone->sha256;
+  return sha256.empty() ? std::nullopt : std::optional(sha256);
 }
 
-void print_list(Access& access) {
+/// Returns their ids.
+std::set<std::string> list_links(Access& access, const std::string& place) {
+  constexpr std::array<const char*, 4> kStates = {"active", "outdated", "expired", "revoked"};
   const Servers servers = access.running_servers();
+  std::map<std::string, std::string> ids_by_path;
   for (const auto& [layout_id, path] : layouts_with_links(access)) {
+    if (lies_in(path, place)) ids_by_path[path] = layout_id;
+  }
+  std::set<std::string> listed;
+  for (const auto& [path, layout_id] : ids_by_path) {
     fmt::print("Links to {}\n", path.empty() ? "the demo chip" : displayable(path));
-    const auto server = std::ranges::find(servers, layout_id, &Server::layout_id);
-    const bool known = server != servers.end() && !server->sha256.empty();
-    for (const Link& link : access.links().of_layout(layout_id))
-      print_link(link, known ? std::optional(server->sha256) : std::nullopt);
+    const std::vector<Link> links = access.links().of_layout(layout_id);
+    const std::optional<std::string> sha256 = hash_for_guests(servers, path, links);
+    for (const Link& link : links) {
+      fmt::print("  {}  {:8}  {:8}  until {:%F %R}  {}\n", link.id, role_name(link.role),
+                 kStates.at(static_cast<size_t>(link.state(sha256)) - 1), fmt::localtime(link.expires_unix_s),
+                 describe_terms(link));
+      listed.insert(link.id);
+    }
   }
+  return listed;
+}
+
+/// The owners, and the guests of `links`. Returns how many there are.
+size_t list_browsers(Access& access, const std::set<std::string>& links, bool with_other_guests) {
   const std::vector<Access::Browser> browsers = access.browsers();
-  if (!browsers.empty()) fmt::print("Browsers\n");
+  std::set<std::string> persons;
+  for (const Access::Browser& browser : browsers) persons.insert(browser.id);
+  std::map<std::string, Holdings> held = holdings_of(access.database(), persons);
+  size_t count = 0;
   for (const Access::Browser& browser : browsers) {
-    fmt::print("  {}  {}  since {:%F %R}  {}\n", browser.id, browser.owner ? "owner" : "guest",
-               fmt::localtime(browser.created_unix_s), browser.user_agent);
+    std::string opened;
+    for (const auto& [layout_id, own] : held[browser.id].links) {
+      for (const Link& link : own) opened += links.contains(link.id) ? "  by link " + link.id : "";
+    }
+    if (opened.empty() && !browser.owner && !with_other_guests) continue;
+    if (++count == 1) fmt::print("Browsers\n");
+    fmt::print("  {}  {}  since {:%F %R}  {}{}\n", browser.id, browser.owner ? "owner" : "guest",
+               fmt::localtime(browser.created_unix_s), browser.user_agent, opened);
   }
+  return count;
+}
+
+void print_list(Access& access, const std::string& file) {
+  const std::set<std::string> links = list_links(access, former_place(file));
+  if (list_browsers(access, links, file.empty()) == 0 && links.empty()) {
+    fmt::print(stderr, "There are no such links or browsers in {}\n", displayable(access.database().name()));
+  }
+}
+
+/// Says how much that was, since on the wrong database it would look as good.
+void revoke_everything(Access& access) {
+  size_t links = 0;
+  for (const auto& [layout_id, path] : layouts_with_links(access)) {
+    links += std::ranges::count(access.links().of_layout(layout_id), false, &Link::revoked);
+  }
+  const size_t browsers = access.browsers().size();
+  const size_t tokens = std::ranges::count(ApiTokens(access.database()).all(), false, &ApiToken::revoked);
+  access.revoke_all();
+  audit(access.database(), operator_at_terminal(), Deed::kRevoked, "", "every link, browser and token");
+  fmt::print(stderr, "Revoked everything in {}\n  Links: {}\n  Browsers: {}\n  Tokens: {}\n",
+             displayable(access.database().name()), links, browsers, tokens);
 }
 
 void revoke(Access& access, const std::string& id) {
+  if (id == "all") return revoke_everything(access);
   const Grant who = operator_at_terminal();
-  if (id == "all") {
-    access.revoke_all();
-    return audit(access.database(), who, Deed::kRevoked, "", "every link, browser and token");
+  if (access.revoke_browser(id)) {
+    audit(access.database(), who, Deed::kRevoked, "", "browser " + id);
+    return fmt::print(stderr, "Shut out browser {}. A link that it has kept lets it in again.\n", id);
   }
-  if (access.revoke_browser(id)) return audit(access.database(), who, Deed::kRevoked, "", "browser " + id);
   const auto has_it = [&](const auto& layout) { return revoke_link(access, who, layout.first, id); };
   if (std::ranges::none_of(layouts_with_links(access), has_it)) {
     throw InputError(fmt::format("no link or browser has the id {}; see diecast link --list", in_quotes(id)));
   }
+  fmt::print(stderr, "Revoked link {}\n", id);
 }
 
-void renew(Access& access, const std::string& id, LinkOptions options) {
-  for (const auto& [layout_id, path] : layouts_with_links(access)) {
-    if (std::ranges::count(access.links().of_layout(layout_id), id, &Link::id) == 0) continue;
-    if (options.file.empty()) options.file = path;
-    for (const Server& server : servers_of(access, options)) {
-      if (shows(server, path) && renew_link(access, operator_at_terminal(), layout_id, id, hash_on_show(server, path)))
-        return;
-    }
+/// With no server to ask, as after a restore, the link is for what the file holds.
+void renew(Access& access, const std::string& id) {
+  const Servers servers = access.running_servers();
+  for (const auto& layout : layouts_with_links(access)) {
+    const std::string& path = layout.second;
+    const std::vector<Link> links = access.links().of_layout(layout.first);
+    const auto link = std::ranges::find(links, id, &Link::id);
+    if (link == links.end()) continue;
+    if (link->revoked) throw InputError(fmt::format("the link {} has been revoked; make a new one", id));
+    const auto server = std::ranges::find_if(servers, [&](const Server& one) { return shows(one, path); });
+    std::string sha256;
+    if (!link->sha256.empty()) sha256 = server == servers.end() ? hash_of_file(path) : hash_on_show(*server, path);
+    if (!renew_link(access, operator_at_terminal(), layout.first, id, sha256)) break;
+    const bool moved = sha256 != link->sha256;
+    return fmt::print(stderr, "Renewed link {}{}\n", id, moved ? ", for the new revision " + sha256.substr(0, 12) : "");
   }
-  throw InputError(fmt::format("no running server has a link {} to renew; see diecast link --list", in_quotes(id)));
+  throw InputError(fmt::format("no link has the id {}; see diecast link --list", in_quotes(id)));
 }
 
 int run(const LinkOptions& options) {
-  Access access(make_data_folder(options.data), options.database);
-  const bool manages = options.list || !options.revoke.empty() || !options.renew.empty();
-  if (manages && (options.has_terms() || !options.role.empty())) {
+  const std::string revoked = lower_case(displayable(options.revoke));
+  const bool changes = !revoked.empty() || !options.renew.empty();
+  if ((changes || options.list) && (options.has_terms() || !options.role.empty())) {
     throw InputError("--list, --revoke and --renew take none of the options of a new link");
   }
-  if (!options.revoke.empty()) revoke(access, lower_case(displayable(options.revoke)));
-  if (!options.renew.empty()) renew(access, lower_case(options.renew), options);
-  if (options.list) print_list(access);
-  if (!manages) print_links(access, options);
+  if (revoked == "all" && !options.file.empty()) {
+    throw InputError("--revoke all is for every layout; for one, take the ids that diecast link FILE --list shows");
+  }
+  Access access(changes ? used_data_folder(options.data, options.database) : make_data_folder(options.data),
+                options.database);
+  if (!revoked.empty()) revoke(access, revoked);
+  if (!options.renew.empty()) renew(access, lower_case(options.renew));
+  if (options.list) print_list(access, options.file);
+  if (!changes && !options.list) print_links(access, options);
   return 0;
 }
 

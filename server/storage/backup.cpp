@@ -109,9 +109,10 @@ void carry_revocations(soci::session& from, soci::session& to) {
 /// Browsers stay known, so that their comments remain theirs once they are let in again.
 void suspend_access(soci::session& sql) {
   for (const char* table : {"codes", "place_codes", "owners", "place_owners", "guests"}) sql << "DELETE FROM " << table;
-  sql << "UPDATE tokens SET revoked = 1";
   // A renewal gives a link the length of life that it had. The minute allows for servers whose clocks are behind.
   const long long past = std::time(nullptr) - 60;
+  // Not revoked, or a second restore that is to keep access would carry that over.
+  sql << "UPDATE tokens SET expires = " << past << " WHERE expires > " << past;
   sql << "UPDATE links SET created = created - expires + " << past << ", expires = " << past << " WHERE expires > "
       << past;
 }

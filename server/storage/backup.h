@@ -14,7 +14,7 @@ void back_up(Engine& engine, const std::filesystem::path& file);
 
 struct RestoreOptions {
   bool replace = false;  ///< Otherwise a database that holds anything is refused.
-  /// Otherwise, since the backup knows of no later revocation, links expire until they are renewed, tokens are revoked,
+  /// Otherwise, since the backup knows of no later revocation, links expire until they are renewed, tokens expire,
   /// and browsers must open a new link.
   bool keep_access = false;
   std::filesystem::path folder;  ///< For a working copy of the backup, and a backup of what is replaced.

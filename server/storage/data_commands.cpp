@@ -3,6 +3,9 @@
 #include <fmt/core.h>
 #include <soci/soci.h>
 
+#include <ranges>
+#include <set>
+
 #include "layout/error.h"
 #include "layout/text.h"
 #include "server/storage/backup.h"
@@ -23,44 +26,59 @@ struct DataOptions {
   RestoreOptions restoring;
 };
 
-/// For SQLite, unless `make`, there must be one.
-std::unique_ptr<Engine> engine_for(const DataOptions& options, bool make) {
-  if (!options.database.empty()) return open_engine({}, options.database);
-  const fs::path folder = make_data_folder(options.data);
-  if (!make && !fs::exists(folder / kSqliteFileName)) {
-    throw InputError(folder.string() + ": diecast has stored nothing there; see --data and --database");
-  }
-  return open_engine(folder, "");
+std::unique_ptr<Engine> used_engine(const DataOptions& options) {
+  return open_engine(used_data_folder(options.data, options.database), options.database);
 }
 
 int run_backup(const DataOptions& options) {
-  const std::unique_ptr<Engine> engine = engine_for(options, false);
+  const std::unique_ptr<Engine> engine = used_engine(options);
   back_up(*engine, options.file);
-  fmt::print("Backed up {} to {} ({:.1f} MB)\n", displayable(engine->name), displayable(options.file),
+  fmt::print("Backed up {} to {} ({:.1f} MB). It holds no layouts, not even uploaded ones.\n",
+             displayable(engine->name), displayable(options.file),
              static_cast<double>(fs::file_size(options.file)) / 1e6);
   return 0;
+}
+
+/// Or a review that was restored beside moved files would seem lost.
+void name_missing_layouts(Engine& engine) {
+  constexpr size_t kMaxNamed = 10;
+  std::map<std::string, std::string> reviewed;
+  engine.read([&](soci::session& sql) { reviewed = reviewed_layouts(sql); });
+  std::set<std::string> missing;
+  for (const auto& [id, path] : reviewed) {
+    // The demo chip has no path, and one that has passed to another layout ends in a note in brackets.
+    if (std::error_code ignored; !path.empty() && !path.ends_with(')') && !fs::exists(path, ignored)) {
+      missing.insert(path);
+    }
+  }
+  if (missing.empty()) return;
+  fmt::print(
+      "These layouts have reviews or links, but are not where they were. Put them back, upload them again, or "
+      "run diecast data move OLD NEW.\n");
+  for (const std::string& path : missing | std::views::take(kMaxNamed)) fmt::print("  {}\n", displayable(path));
+  if (missing.size() > kMaxNamed) fmt::print("  and {} more\n", missing.size() - kMaxNamed);
 }
 
 int run_restore(const DataOptions& options) {
   RestoreOptions restoring = options.restoring;
   restoring.folder = make_data_folder(options.data);
-  const std::unique_ptr<Engine> engine = engine_for(options, true);
+  const std::unique_ptr<Engine> engine = open_engine(restoring.folder, options.database);
   const fs::path replaced = restore(*engine, options.file, restoring);
   fmt::print("Copied {} into {}\n", displayable(options.file), displayable(engine->name));
   if (!replaced.empty()) fmt::print("What was there is in {}\n", displayable(replaced.string()));
   if (!restoring.keep_access) {
     fmt::print(
-        "A backup knows of no later revocation, so shared links have expired until they are renewed, API tokens are "
-        "revoked, and owners need a new link. To keep them all, restore with --keep-access --replace.\n");
+        "A backup knows of no later revocation, so shared links have expired until they are renewed, API tokens have "
+        "expired, and owners need a new link. To keep them all, restore with --keep-access --replace.\n");
   }
+  name_missing_layouts(*engine);
   return 0;
 }
 
 int run_import(DataOptions options) {
   if (options.database.empty()) throw InputError("data import needs --database, the PostgreSQL to copy into");
-  options.file = make_data_folder(options.data) / kSqliteFileName;
+  options.file = used_data_folder(options.data, "") / kSqliteFileName;
   options.restoring.keep_access = true;
-  if (!fs::exists(options.file)) throw InputError(options.file + ": there is no such file; see --data");
   // What a server wrote after this would be left behind.
   const std::unique_ptr<Engine> source = open_sqlite(options.file);
   source->write([&](soci::session& sql) { source->claim(sql); });
@@ -68,7 +86,7 @@ int run_import(DataOptions options) {
 }
 
 int run_move(const DataOptions& options) {
-  const size_t layouts = move_paths(*engine_for(options, false), options.file, options.new_place);
+  const size_t layouts = move_paths(*used_engine(options), options.file, options.new_place);
   fmt::print("{} layout{} now at {}\n", layouts, layouts == 1 ? " is" : "s are", displayable(options.new_place));
   return 0;
 }

@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "layout/error.h"
+#include "server/storage/sqlite.h"
 
 namespace diecast {
 namespace {
@@ -21,7 +22,7 @@ fs::path default_folder() {
 }  // namespace
 
 Option data_option(std::string& folder) {
-  return {"--data", "DIR", "Where credentials and the certificate are kept; by default ~/.local/state/diecast",
+  return {"--data", "DIR", "Where reviews, links and the certificate are kept; by default ~/.local/state/diecast",
           &folder};
 }
 
@@ -37,6 +38,16 @@ fs::path make_data_folder(const std::string& folder) {
     throw InputError(path.string() + ": cannot make the data folder: " + error.code().message());
   }
   return path;
+}
+
+fs::path used_data_folder(const std::string& folder, const std::string& database_url) {
+  if (!database_url.empty()) return {};
+  fs::path path = folder.empty() ? default_folder() : fs::path(folder);
+  std::error_code error;
+  if (fs::exists(path / kSqliteFileName, error)) return path;
+  if (error) throw InputError(path.string() + ": " + error.message() + "; run this as the server's user");
+  throw InputError(path.string() +
+                   ": diecast has stored nothing there; give the server's --config, --data or --database");
 }
 
 }  // namespace diecast

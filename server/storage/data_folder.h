@@ -17,4 +17,8 @@ Option database_option(std::string& url);
 /// Throws `InputError`.
 std::filesystem::path make_data_folder(const std::string& folder);
 
+/// The same for a command that a new, empty database would mislead. Makes nothing, and throws `InputError` unless the
+/// folder holds a database or `database_url` names another.
+std::filesystem::path used_data_folder(const std::string& folder, const std::string& database_url);
+
 }  // namespace diecast

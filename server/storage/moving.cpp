@@ -4,9 +4,9 @@
 #include <soci/soci.h>
 
 #include <algorithm>
-#include <set>
 
 #include "layout/error.h"
+#include "server/base/fence.h"
 #include "server/storage/schema.h"
 
 namespace diecast {
@@ -25,18 +25,14 @@ std::string with_slash(const std::string& path) {
   return path.ends_with('/') ? path : path + '/';
 }
 
-bool is_under(const std::string& path, const std::string& place) {
-  return path == place || path.starts_with(with_slash(place));
-}
-
 /// What `whole` means for each path of a column, in an order in which none lands on one that has yet to move.
 std::vector<PathMove> moves_in(soci::session& sql, const char* table, const char* column, const PathMove& whole) {
-  const bool inwards = is_under(whole.to, whole.from);
+  const bool inwards = lies_in(whole.to, whole.from);
   std::vector<PathMove> moves;
   std::string path;
   soci::statement rows = (sql.prepare << "SELECT DISTINCT " << column << " FROM " << table, into(path));
   for (rows.execute(); rows.fetch();) {
-    if (!is_under(path, whole.from) || (inwards && is_under(path, whole.to))) continue;
+    if (!lies_in(path, whole.from) || (inwards && lies_in(path, whole.to))) continue;
     const bool itself = path == whole.from;
     moves.push_back({path, itself ? whole.to : with_slash(whole.to) + path.substr(with_slash(whole.from).size())});
   }
@@ -45,15 +41,11 @@ std::vector<PathMove> moves_in(soci::session& sql, const char* table, const char
 }
 
 /// A library gives an id to each file that it sees, so the new path may have one already.
-void set_aside(soci::session& sql, const PathMove& move) {
+void set_aside(soci::session& sql, const PathMove& move, const std::map<std::string, std::string>& reviewed) {
   std::string id;
   sql << "SELECT id FROM layouts WHERE path = :path", into(id), use(move.to);
   if (!sql.got_data()) return;
-  for (const char* rows : {"notes WHERE kind <> 0 AND", "links WHERE revoked = 0 AND", "marker_files WHERE",
-                           "marker_decisions WHERE kind > 2 AND", "technologies WHERE"}) {
-    int one = 0;
-    sql << "SELECT 1 FROM " << rows << " layout = :id LIMIT 1", into(one), use(id);
-    if (!sql.got_data()) continue;
+  if (reviewed.contains(id)) {
     throw InputError(fmt::format(
         "{} has a review or links of its own, so nothing was moved; diecast revision can add the comments of {} to it",
         move.to, move.from));
@@ -64,8 +56,9 @@ void set_aside(soci::session& sql, const PathMove& move) {
 
 size_t carry_out(soci::session& sql, const PathMove& whole) {
   const std::vector<PathMove> layouts = moves_in(sql, "layouts", "path", whole);
+  const std::map<std::string, std::string> reviewed = reviewed_layouts(sql);
   for (const PathMove& move : layouts) {
-    set_aside(sql, move);
+    set_aside(sql, move, reviewed);
     sql << "UPDATE layouts SET path = :later WHERE path = :earlier", use(move.to), use(move.from);
   }
   for (const auto& [table, column, holder] : kPlaceColumns) {
@@ -88,6 +81,20 @@ std::array<std::string, 3> spellings_of(const fs::path& path) {
 }
 
 }  // namespace
+
+std::map<std::string, std::string> reviewed_layouts(soci::session& sql) {
+  std::map<std::string, std::string> paths;
+  std::string id;
+  std::string path;
+  soci::statement rows =
+      (sql.prepare
+           << "SELECT id, path FROM layouts WHERE id IN (SELECT layout FROM notes WHERE kind <> 0"
+              " UNION SELECT layout FROM links WHERE revoked = 0 UNION SELECT layout FROM marker_files"
+              " UNION SELECT layout FROM marker_decisions WHERE kind > 2 UNION SELECT layout FROM technologies)",
+       into(id), into(path));
+  for (rows.execute(); rows.fetch();) paths[id] = path;
+  return paths;
+}
 
 size_t move_paths(Engine& engine, const fs::path& from, const fs::path& to) {
   if (from.empty() || !fs::exists(to)) {

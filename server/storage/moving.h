@@ -2,6 +2,7 @@
 
 #include <array>
 #include <filesystem>
+#include <map>
 
 #include "server/storage/engine.h"
 
@@ -16,6 +17,9 @@ struct PathColumn {
 /// Every column that holds a canonical path, besides `layouts.path`. The audit log's are history, and stay.
 inline constexpr std::array<PathColumn, 3> kPlaceColumns = {
     {{"place_codes", "place", "hash"}, {"place_owners", "place", "person"}, {"token_places", "place", "token"}}};
+
+/// The paths, by id, of the layouts that have comments, links, markers, waivers or a saved technology.
+std::map<std::string, std::string> reviewed_layouts(soci::session& sql);
 
 /// Records that the file or folder `from` is now `to`, so that its layouts keep their ids, and all that hangs on them.
 /// Returns how many those are. Nobody else may have `engine` open. Throws `InputError`, and then changes nothing.

@@ -102,7 +102,7 @@ TEST_F(Configuring, OthersVariablesAreIgnoredButASlipIsPointedOut) {
                                           "DIECAST_DATABASE_PORT=5432", "DIECAST_CORPUS=x", "DIECAST_PUBLICURL=x"});
   EXPECT_EQ(outcome.status, 0);
   EXPECT_THAT(outcome.err, HasSubstr("DIECAST_PUBLICURL sets nothing; did you mean DIECAST_PUBLIC_URL?"));
-  EXPECT_EQ(std::ranges::count(outcome.err, '\n'), 1);
+  EXPECT_EQ(outcome.err.find("sets nothing"), outcome.err.rfind("sets nothing"));
 }
 
 TEST_F(Configuring, EveryOptionOfServeIsInTheExampleFileAndTheManualAndCanBeSet) {

@@ -2,6 +2,7 @@
 
 #include <fstream>
 
+#include "server/access/audit.h"
 #include "tests/server/guests.h"
 #include "tests/server/program.h"
 
@@ -75,6 +76,59 @@ TEST_F(AccessCommands, ALinkForAServerElsewhereTakesItsAddress) {
   EXPECT_THAT(link, StartsWith("Open: https://chips.test/view/?layout="));
   Process server = serve_library({});
   EXPECT_EQ(role_by(link, {port_of(server.link())}), wire::ROLE_VIEWER);
+}
+
+TEST_F(AccessCommands, NothingIsRevokedOrAuditedInADataFolderThatNoServerHasUsed) {
+  EXPECT_TRUE(refuses({"link", "--revoke", "all"}, "has stored nothing"));
+  EXPECT_TRUE(refuses({"token", "--revoke", "0123"}, "has stored nothing"));
+  EXPECT_TRUE(refuses({"audit"}, "has stored nothing"));
+  EXPECT_FALSE(exists(data_));
+}
+
+TEST_F(AccessCommands, LinksAreListedByLayoutWithTheirGuestsAndRenewedWithoutAServer) {
+  const auto share = [&](const std::string& file) {
+    const std::string link = output_of({"link", file, "--public-url", "https://chips.test", "--role", "viewer"});
+    return link.substr(link.find("#code=") + 6, 32);
+  };
+  share(file_);
+  const std::string code = share(layout);
+  Access access(data_);
+  const std::string id = access.trade(code, access.layout_id(layout), "", "Tablet").link_id;
+  EXPECT_THAT(output_of({"link", folder, "--list"}),
+              AllOf(HasSubstr("active"), HasSubstr("Tablet  by link " + id), Not(HasSubstr("chip.gds"))));
+  EXPECT_TRUE(refuses({"link", layout, "--revoke", "all"}, "every layout"));
+
+  std::ofstream(layout, std::ios::app) << std::string(4, '\0');
+  EXPECT_THAT(output_of({"link", layout, "--list"}), HasSubstr("outdated"));
+  EXPECT_THAT(output_of({"link", layout, "--renew", id, "--list"}), HasSubstr("active"));
+
+  Process everything = start({"link", "--revoke", "all"});
+  EXPECT_EQ(everything.exit_status(), 0);
+  EXPECT_THAT(everything.err(), HasSubstr("Links: 2\n  Browsers: 1\n  Tokens: 0"));
+  EXPECT_TRUE(refuses({"link", "--renew", id}, "has been revoked"));
+}
+
+TEST_F(AccessCommands, TheAuditOfALayoutFollowsItAndHasTheTokensThatMayOpenIt) {
+  const std::string link =
+      output_of({"link", layout, "--public-url", "https://chips.test", "--role", "viewer", "--label", "Fab"});
+  ChildProcess by_sudo({built("diecast"), "token", "--label", "ci", "--role", "viewer", "--data", data_},
+                       {"SUDO_USER=lead"});
+  ASSERT_EQ(by_sudo.exit_status(), 0);
+  {
+    Access access(data_);
+    const std::string id = access.layout_id(layout);
+    const Grant guest{.person = "ab", .link_id = access.links().of_layout(id).at(0).id};
+    audit(access.database(), guest, Deed::kOpened, id);
+  }
+  const std::filesystem::path moved = home_.path() / "moved";
+  rename(folder, moved);
+  output_of({"data", "move", folder, moved});
+  for (const std::filesystem::path& place : {folder, moved}) {
+    EXPECT_EQ(std::ranges::count(output_of({"audit", place}), '\n'), 3) << place;
+  }
+  EXPECT_THAT(output_of({"audit", file_}), AllOf(HasSubstr("token"), Not(HasSubstr("adc.gds"))));
+  EXPECT_THAT(output_of({"audit", "--user", "fab"}), AllOf(HasSubstr("opened"), HasSubstr("\"Fab\"")));
+  EXPECT_THAT(output_of({"audit", "--user", "lead"}), HasSubstr("from command line as "));
 }
 
 TEST_F(AccessCommands, ATokenIsShownOnceAndStoredOnlyAsAHash) {

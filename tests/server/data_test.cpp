@@ -191,7 +191,7 @@ TEST_P(Data, IsReplacedOnlyWhenAskedAndIdleAndNoRevokedAccessComesBack) {
   const std::string owner = access->trade(access->make_code(id), id, "", "").credential;
   const Links::Made kept = access->links().make(id, {.role = Role::kViewer});
   const Links::Made leaked = access->links().make(id, {.role = Role::kViewer});
-  ApiTokens(access->database()).make({.label = "CI"});
+  const std::string token = ApiTokens(access->database()).make({.label = "CI"}).secret;
   back_up(*engine_of(store), backup);
   access->links().revoke(id, leaked.link.id);
   access->database().write(
@@ -217,11 +217,25 @@ TEST_P(Data, IsReplacedOnlyWhenAskedAndIdleAndNoRevokedAccessComesBack) {
   restore_into(empty, {});
   Access fresh(empty.data, empty.url);
   EXPECT_EQ(fresh.passes({owner}, id).role, std::nullopt);
-  EXPECT_TRUE(ApiTokens(fresh.database()).all().at(0).revoked);
+  EXPECT_EQ(fresh.passes({token}, id).role, std::nullopt);
   EXPECT_FALSE(opens(fresh, kept));
   fresh.links().renew(id, kept.link.id, "");
   EXPECT_TRUE(opens(fresh, kept));
   EXPECT_FALSE(opens(fresh, leaked));
+}
+
+TEST_P(Data, ThatWasRestoredWithoutAccessGetsAllOfItBackFromASecondRestore) {
+  std::optional<Access> access(std::in_place, store.data, store.url);
+  const std::string id = access->layout_id("/chip.gds");
+  const std::string token = ApiTokens(access->database()).make({.label = "CI"}).secret;
+  const std::string guest = access->trade(access->links().make(id, {}).code, id, "", "").credential;
+  access.reset();
+  back_up(*engine_of(store), backup);
+  restore_into(store, {.replace = true});
+  restore_into(store, {.replace = true, .keep_access = true});
+  access.emplace(store.data, store.url);
+  EXPECT_EQ(access->passes({token}, id).role, Role::kViewer);
+  EXPECT_EQ(access->passes({guest}, id).links.at(0).state({}), Link::State::kActive);
 }
 
 TEST_P(Data, IsLeftAloneByWhatIsNoWholeBackup) {
@@ -279,10 +293,11 @@ TEST_F(Commands, CarryDataFromSqliteIntoPostgresqlAndBack) {
   };
   EXPECT_TRUE(refuses({"data", "backup", backup}, "has stored nothing"));
   EXPECT_TRUE(refuses({"data", "import", "--data", first.data}, "needs --database"));
-  run({"data", "import", "--data", first.data, "--database", second.url});
+  EXPECT_THAT(run({"data", "import", "--data", first.data, "--database", second.url}),
+              HasSubstr("data move OLD NEW.\n  /chips/chip.gds\n"));
   EXPECT_THAT(run({"data", "move", "/chips/chip.gds", file_, "--database", second.url}), HasSubstr("1 layout is"));
   run({"data", "backup", backup, "--database", second.url});
-  run({"data", "restore", backup, "--data", third.data, "--keep-access"});
+  EXPECT_THAT(run({"data", "restore", backup, "--data", third.data, "--keep-access"}), testing::Not(HasSubstr(file_)));
   expect_the_old_review(third);
   EXPECT_THAT(run({"revision", "--list", "--database", second.url}), HasSubstr("2 notes  " + file_));
 }
