@@ -67,7 +67,7 @@ void pin(ScriptRequest& request, wire::NewNote& note) {
     const auto [x, y] = parse_point_um("at", fields.text("at"));
     add_point(figure, x, y);
     const Window around{x - kAroundPointUm, y - kAroundPointUm, x + kAroundPointUm, y + kAroundPointUm};
-    if (!view.has_box()) *view.mutable_box() = box_of(around);
+    if (!view.has_box()) *view.mutable_box() = wire_box(around);
   } else {
     const wire::BoxUm box = fields.has("marker") ? place_of(named_marker(request, view)) : view.box();
     figure.set_kind(wire::NoteFigure::BOX);

@@ -93,7 +93,8 @@ Json set_json(ScriptRequest& request, const ShownMarkers& shown) {
                {"rules", Json::array()}};
   if (!shown.file->catalog) return json;
   json["count"] = info.count();
-  json["failing"] = info.count() - info.waived();
+  // Nor may the clean result of another layout.
+  if (info.problem().empty() || info.count() > info.waived()) json["failing"] = info.count() - info.waived();
   if (const auto first = first_failing(shown, run_of(shown, 0))) {
     json["first_failing"] = marker_json(request, shown, *first);
   }

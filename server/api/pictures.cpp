@@ -28,7 +28,7 @@ wire::View show_comment(ScriptRequest& request, std::vector<Outline>& outlines) 
   const wire::Note& comment = find_comment(record, request.fields.text("comment"));
   const auto& xy_um = comment.figure().xy_um();
   outlines.push_back(xy_um.size() > 4 ? Outline{{xy_um.begin(), xy_um.end()}}
-                                      : outline_of(box_of(bounds_um(comment.figure()))));
+                                      : outline_of(wire_box(bounds_um(comment.figure()))));
   return view_to_draw(visit.chip().layout, comment);
 }
 

@@ -32,7 +32,7 @@ wire::MarkerId parse_marker_id(const std::string& text) {
 wire::View given_view(ScriptRequest& request) {
   const Fields& fields = request.fields;
   wire::View view;
-  if (fields.has("box")) *view.mutable_box() = box_of(parse_box_um(fields.text("box"), "box"));
+  if (fields.has("box")) *view.mutable_box() = wire_box(parse_box_um(fields.text("box"), "box"));
   if (const auto depth = fields.count("depth", kNone)) view.set_max_depth(*depth);
   if (fields.has("layers")) *view.mutable_visible() = layers_named(request, "layers");
   if (fields.has("cell")) {
@@ -70,19 +70,10 @@ std::string top_cell_of(const wire::View& view, const Chip& chip) {
   return chip.layout.cells[*top].name;
 }
 
-wire::BoxUm box_of(const Window& window_um) {
-  wire::BoxUm box;
-  box.set_x0(window_um.x0);
-  box.set_y0(window_um.y0);
-  box.set_x1(window_um.x1);
-  box.set_y1(window_um.y1);
-  return box;
-}
-
 wire::BoxUm with_context(const wire::BoxUm& box) {
   constexpr double kLeastUm = 0.6;
   const double margin_um = std::max({box.x1() - box.x0(), box.y1() - box.y0(), kLeastUm});
-  return box_of({box.x0() - margin_um, box.y0() - margin_um, box.x1() + margin_um, box.y1() + margin_um});
+  return wire_box(Window{box.x0() - margin_um, box.y0() - margin_um, box.x1() + margin_um, box.y1() + margin_um});
 }
 
 const wire::Note& find_comment(const Record& record, const std::string& name) {

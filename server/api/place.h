@@ -3,6 +3,7 @@
 #include "protocol/markers.pb.h"
 #include "server/api/script_request.h"
 #include "server/markers/shown_markers.h"
+#include "server/queries/wire_box.h"
 #include "server/review/record.h"
 
 // The views, comments and markers that a request names. What is not there, or not for this applicant, throws.
@@ -17,8 +18,6 @@ wire::LayerSet layers_named(ScriptRequest& request, const std::string& field);
 
 /// The view's own top cell, or else the layout's, as the file spells it.
 std::string top_cell_of(const wire::View& view, const Chip& chip);
-
-wire::BoxUm box_of(const Window& window_um);
 
 /// With as much around it as the page shows around a marker.
 wire::BoxUm with_context(const wire::BoxUm& box);

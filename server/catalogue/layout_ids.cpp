@@ -65,6 +65,21 @@ IdsByPath layout_ids(Database& database, std::vector<std::string> paths) {
   return ids;
 }
 
+std::set<std::string> known_revisions(Database& database, const std::string& path) {
+  std::set<std::string> hashes;
+  database.read([&](soci::session& sql) {
+    for (const char* table : {"revisions", "links"}) {
+      std::string sha256;
+      soci::statement rows =
+          (sql.prepare << "SELECT sha256 FROM " << table
+                       << " WHERE sha256 <> '' AND layout IN (SELECT id FROM layouts WHERE path = :path)",
+           into(sha256), use(path));
+      for (rows.execute(); rows.fetch();) hashes.insert(sha256);
+    }
+  });
+  return hashes;
+}
+
 std::string retire_layout_id(Database& database, const std::string& path) {
   std::string id;
   database.write([&](soci::session& sql) {

@@ -12,6 +12,7 @@
 #include "server/access/token.h"
 #include "server/catalogue/file_kinds.h"
 #include "server/cluster/occupancy.h"
+#include "server/compare/side_rights.h"
 #include "server/library/thumbnails.h"
 #include "server/library/upload_checks.h"
 #include "server/library/upload_folder.h"
@@ -112,6 +113,7 @@ struct Listing::Sources {
         fmt::format_to(end, "\n{} {} {}", link.id, link.sha256, static_cast<int>(link.state({})));
       }
     }
+    fmt::format_to(end, "\n{}", seen_on_comparisons);
     for (const auto& [layout, room] : occupied) {
       text += layout;
       for (const Occupant& person : room.people) fmt::format_to(end, "\n{} {}", person.name, person.colour);
@@ -119,10 +121,26 @@ struct Listing::Sources {
     return hash_of_token(text);
   }
 
-  [[nodiscard]] Admission admission(const Listed& layout) const {
-    const auto sha256 = shown.find(layout.id);
-    return holdings.admission(layout.id, layout.path, link_id,
+  [[nodiscard]] Admission admission(const std::string& layout_id, const std::string& path) const {
+    const auto sha256 = shown.find(layout_id);
+    return holdings.admission(layout_id, path, link_id,
                               sha256 == shown.end() ? std::nullopt : std::optional(sha256->second));
+  }
+
+  void count_comments_on_comparisons(const Site& site) {
+    for (const auto& [layout_id, count] : *comments) {
+      const auto path = count.by_side.empty() ? std::nullopt : site.catalogue.listed_path(layout_id);
+      const std::optional<Grant> grant = path ? admission(layout_id, *path).grant : std::nullopt;
+      if (!grant) continue;
+      std::optional<Sides> sides;  // It takes a query, and a role in the other side mostly settles the matter.
+      for (const auto& [side, notes] : count.by_side) {
+        const std::optional<std::string> other = site.catalogue.listed_path(side);
+        const bool by_role = other && holdings.role(side, *other);
+        if (!by_role && !sides)
+          sides = sides_of(*grant, holdings, SideRights(site.access.database(), layout_id).shares());
+        if (by_role || (sides && sides->has(side))) seen_on_comparisons[layout_id] += notes;
+      }
+    }
   }
 
   Holdings holdings;
@@ -133,6 +151,7 @@ struct Listing::Sources {
   std::shared_ptr<const ThumbnailStore::ByLayout> thumbnails;
   std::map<std::string, Occupied> occupied;
   std::map<std::string, std::string> shown;  ///< The hash of the revision in this server's room, where links are held.
+  std::map<std::string, uint32_t> seen_on_comparisons;  ///< Open comments whose other side they may see, by layout.
   std::optional<wire::Uploads> uploads;
   std::vector<std::string> notices;
 };
@@ -175,6 +194,7 @@ Listing::Sources Listing::gather(const Applicant& applicant, const std::string& 
     const auto revision = holdings.links.contains(id) ? lobby->room().revision() : nullptr;
     if (const auto sha256 = revision ? revision->sha256_if_ready() : std::nullopt) sources.shown[id] = *sha256;
   }
+  sources.count_comments_on_comparisons(site_);
   sources.uploads = describe_uploads(uploads_.get(), holdings.standing);
   const auto owns = [&](const std::string& place) {
     return place == site_.catalogue.upload_folder() || holdings.standing.in(place) == Role::kOwner;
@@ -188,7 +208,7 @@ wire::LayoutList Listing::compose(const Sources& sources) const {
   wire::LayoutList list;
   Admission nearest;
   for (const Listed& layout : *sources.layouts) {
-    const Admission admission = sources.admission(layout);
+    const Admission admission = sources.admission(layout.id, layout.path);
     if (!admission.grant) {
       if (admission.link && (!nearest.link || admission.link->id == sources.link_id)) nearest = admission;
       continue;
@@ -206,7 +226,9 @@ wire::LayoutList Listing::compose(const Sources& sources) const {
     entry.set_bytes(static_cast<double>(layout.bytes));
     entry.set_changed(static_cast<double>(layout.changed_unix_s));
     if (const auto count = sources.comments->find(layout.id); count != sources.comments->end()) {
-      entry.set_open_comments(is_guest ? count->second.plain : count->second.all);
+      const auto compared = sources.seen_on_comparisons.find(layout.id);
+      entry.set_open_comments(count->second.plain +
+                              (compared == sources.seen_on_comparisons.end() ? 0 : compared->second));
     }
     if (const auto room = sources.occupied.find(layout.id); room != sources.occupied.end()) {
       add_visitors(room->second, entry);

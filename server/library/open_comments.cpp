@@ -3,8 +3,6 @@
 #include <soci/soci.h>
 #include <spdlog/spdlog.h>
 
-#include <algorithm>
-
 #include "layout/error.h"
 #include "server/review/note_tables.h"
 #include "server/review/thread.h"
@@ -56,12 +54,13 @@ std::shared_ptr<const OpenComments::ByLayout> OpenComments::counts() {
     }
     for (const wire::Note& note : notes) {
       tally.open.erase(note.id());
-      if (note.kind() == wire::Note::COMMENT && !is_resolved(note))
-        tally.open[note.id()] = !note.view().has_comparison();
+      if (note.kind() != wire::Note::COMMENT || is_resolved(note)) continue;
+      std::optional<std::string>& side = tally.open[note.id()];
+      if (note.view().has_comparison()) side = note.view().comparison().other();
     }
     tally.last_change = entry.second;
-    const auto plain = std::ranges::count_if(tally.open, [](const auto& note) { return note.second; });
-    counts[layout] = {static_cast<uint32_t>(tally.open.size()), static_cast<uint32_t>(plain)};
+    Count& count = counts[layout];
+    for (const auto& [id, side] : tally.open) ++(side ? count.by_side[*side] : count.plain);
   }
   changes_ = changes;
   return counts_ = std::make_shared<const ByLayout>(std::move(counts));

@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <unordered_map>
 
@@ -14,8 +15,8 @@ class Database;
 class OpenComments {
 public:
   struct Count {
-    uint32_t all = 0;
-    uint32_t plain = 0;  ///< Without those on a comparison, which take access to its other side.
+    uint32_t plain = 0;
+    std::map<std::string, uint32_t> by_side;  ///< Those on a comparison, which take access to its other side.
   };
   using ByLayout = std::unordered_map<std::string, Count>;
 
@@ -27,7 +28,7 @@ public:
 private:
   struct Tally {
     long long last_change = 0;
-    std::map<std::string, bool> open;  ///< By the note's id: whether it is plain.
+    std::map<std::string, std::optional<std::string>> open;  ///< By the note's id: the other side, if it has one.
   };
 
   Database& database_;

@@ -1,12 +1,16 @@
 #include "server/library/upload_routes.h"
 
-#include <charconv>
+#include <algorithm>
+#include <array>
 #include <nlohmann/json.hpp>
 
+#include "layout/text.h"
 #include "protocol/library.pb.h"
 #include "server/access/access.h"
 #include "server/access/audit.h"
 #include "server/access/holdings.h"
+#include "server/base/arguments.h"
+#include "server/base/file_version.h"
 #include "server/catalogue/file_kinds.h"
 #include "server/catalogue/layout_ids.h"
 #include "server/library/upload_checks.h"
@@ -28,6 +32,11 @@ struct UploadOrder {
     const std::vector<std::string> own = upload_folders_of(holdings.standing, folder->path);
     if (own.empty()) throw HttpError(403, kOnlyOwners);
     const auto parameters = request.parameters();
+    for (const auto& [field, value] : parameters) {
+      constexpr auto kFields = std::to_array<std::string_view>({"name", "folder", "bytes", "layout", "link"});
+      if (std::ranges::count(kFields, field) > 0) continue;
+      throw HttpError(400, fmt::format("This request takes no {}, only name and folder.", in_quotes(field)));
+    }
     target = folder->path / upload_path(parameters.contains("folder") ? parameters.at("folder") : own.front(), name);
     if (holdings.standing.in(target.parent_path().native()) != Role::kOwner) throw HttpError(403, kOnlyOwners);
   }
@@ -57,14 +66,8 @@ struct UploadOrder {
   fs::path target;
 };
 
-std::optional<uint64_t> byte_count(const std::string& text) {
-  uint64_t bytes = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), bytes);
-  return error == std::errc() && end == text.data() + text.size() ? std::optional(bytes) : std::nullopt;
-}
-
 HttpResponse check(const UploadOrder& order, const HttpRequest& request) {
-  const std::optional<uint64_t> bytes = byte_count(request.parameter("bytes"));
+  const std::optional<uint64_t> bytes = parse_number<uint64_t>(request.parameter("bytes"));
   if (!bytes) throw HttpError(400, "Give the file's size as bytes=N.");
   order.folder->check(order.target, *bytes);
   return {204};
@@ -87,10 +90,11 @@ public:
   std::string finish() {
     check_upload_head(order_.name, head_);
     check_whole_upload(order_.name, arrival_.path());
+    const bool returns = order_.is_layout() && is_the_lost_file();
     std::string id;
     arrival_.complete([&] {
       if (order_.is_layout()) {
-        order_.forget_former_layout();
+        if (!returns) order_.forget_former_layout();
         id = order_.site.access.layout_id(order_.target);
       }
       order_.record(Deed::kUploaded, id);
@@ -100,6 +104,12 @@ public:
   }
 
 private:
+  /// Whether it is the very layout that went missing from its place without being deleted here, as with a lost disk.
+  [[nodiscard]] bool is_the_lost_file() const {
+    const std::set<std::string> known = known_revisions(order_.site.access.database(), order_.target);
+    return !known.empty() && known.contains(FileVersion(arrival_.path()).sha256());
+  }
+
   const UploadOrder order_;
   UploadFolder::Arrival arrival_;
   std::string head_;
@@ -117,7 +127,7 @@ HttpResponse receipt(const std::string& name, const std::string& layout_id, bool
 }
 
 HttpResponse receive(const UploadOrder& order, const HttpRequest& request) {
-  const std::optional<uint64_t> bytes = byte_count(request.header("content-length"));
+  const std::optional<uint64_t> bytes = parse_number<uint64_t>(request.header("content-length"));
   if (!bytes) throw HttpError(411, "An upload must say its length, so send a file and not a pipe.");
   const auto file = std::make_shared<IncomingFile>(order, *bytes);
   const bool binary = request.header("accept").find("application/x-protobuf") != std::string::npos;

@@ -218,6 +218,14 @@ TEST_F(Api, ANightlyUploadReplacesItsLastAndKeepsLinksToMarkersThatRemain) {
   EXPECT_EQ(ci.get("markers")["total"], 0);
 }
 
+TEST_F(Api, TheCleanResultOfAnotherLayoutDoesNotPassForClean) {
+  const json set = ci.ask(201, "PUT", "marker-sets?name=drc",
+                          "<report-database><top-cell>other</top-cell><cells><cell><name>other</name></cell></cells>"
+                          "<items/></report-database>");
+  EXPECT_THAT(set["problem"], testing::HasSubstr("other"));
+  EXPECT_TRUE(set["failing"].is_null());
+}
+
 TEST_F(Api, PagesThroughALargeUpload) {
   std::string calibre = "top 1000\nspace\n30000 30000 0 Jan 1 00:00:00 2000\n";
   for (int marker = 0; marker < 30'000; ++marker) {

@@ -1,6 +1,7 @@
 #include <webp/decode.h>
 
 #include "layout/demo/demo_chip.h"
+#include "server/compare/side_rights.h"
 #include "server/library/thumbnails.h"
 #include "tests/markers/samples.h"
 #include "tests/server/shelf.h"
@@ -84,6 +85,11 @@ TEST_F(Listings, OpenCommentsAndVisitorsAreCountedAndALimitedGuestLearnsOfNeithe
   reviewer.make(resolve(first));
   EXPECT_EQ(entry(id, owner).open_comments(), 2);
   EXPECT_TRUE(eventually([&] { return entry(id, owner).loaded() && entry(id, owner).visitors_size() == 1; }));
+
+  const std::string of_one_side = owner_in({chips / "secret"});
+  EXPECT_EQ(entry(id, of_one_side).open_comments(), 1);
+  SideRights(library->access.database(), id).share(library->id_of("other.gds"), "", true);
+  EXPECT_EQ(entry(id, of_one_side).open_comments(), 2);
 
   const std::string guest = guest_of(id, {.role = Role::kReviewer});
   EXPECT_THAT(names(guest), ElementsAre("/chip.gds"));

@@ -4,7 +4,9 @@
 #include <future>
 
 #include "layout/tech/technology.h"
+#include "protocol/sharing.pb.h"
 #include "protocol/technology.pb.h"
+#include "server/bench/local_library.h"
 #include "server/steering/technology_wire.h"
 #include "server/storage/database_error.h"
 #include "tests/server/guests.h"
@@ -110,6 +112,27 @@ TEST_F(Outage, ViewersGoOnNobodyIsAdmittedAndWritesAndRevocationsFollow) {
   }));
   lead.make(meanwhile);
   EXPECT_THAT(lead.threads(), ElementsAre("1 Before", "2 Meanwhile"));
+}
+
+TEST_F(Outage, ARevocationInThePageOutlastsItsRoomsIdleTime) {
+  using namespace std::chrono_literals;
+  write_gds(test_chip().layout, folder.path() / "chip.gds");
+  LocalLibrary::Options options{.catalogue = {.places = {folder.path()}}, .database_url = postgres.url()};
+  options.rooms.encoders = std::async(std::launch::deferred, [] { return std::vector{x264_row()}; });
+  options.rooms.idle_life = 10ms;
+  LocalLibrary library(options);
+  const std::string id = library.id_of("chip.gds");
+  wire::RevokeLinkRequest revocation;
+  revocation.set_link_id(library.access.links().make(id, {}).link.id);
+  {
+    Reviewer lead(library.endpoint, id, library.owner_of(id));
+    postgres.stop();
+    EXPECT_EQ(lead.refusal_of(revocation), CallError::kUnavailable);
+  }
+  ASSERT_TRUE(eventually([&] { return library.rooms.viewer_count() == 0; }));
+  postgres.start();  // This takes many times the room's idle life.
+  ASSERT_TRUE(eventually([&] { return !library.rooms.is_open(id) && library.access.database().health().reachable; }));
+  EXPECT_TRUE(library.access.links().of_layout(id).at(0).revoked);
 }
 
 TEST_F(Commands, AServerWaitsForItsDatabaseLogsAnOutageOnceAndNeverThePassword) {

@@ -207,6 +207,21 @@ TEST_F(Uploading, TheNextFileOfANameInheritsNoLinksCommentsOrViewers) {
   EXPECT_EQ(discard("name=a.gds&folder=run", owner), 404);
 }
 
+TEST_F(Uploading, ALayoutThatWasLostGetsItsReviewBackButOneThatWasDeletedDoesNot) {
+  start();
+  EXPECT_THAT(send("name=a.gds&fodler=run", gds(), owner).body, HasSubstr("takes no \"fodler\""));
+  ASSERT_EQ(send("name=a.gds", gds(), owner).status, 201);
+  const std::string id = library->id_of("a.gds");
+  Reviewer(library->endpoint, id, owner).make(comment("about the first"));
+  fs::remove(uploads / "a.gds");
+  EXPECT_THAT(send("name=a.gds", gds(), owner).body, HasSubstr(id));
+  EXPECT_EQ(entry(id, owner).open_comments(), 1);
+
+  EXPECT_EQ(discard("name=a.gds", owner), 204);
+  ASSERT_EQ(send("name=a.gds", gds(), owner).status, 201);
+  EXPECT_NE(library->id_of("a.gds"), id);
+}
+
 TEST_F(Commands, ALibraryKeepsUploadsInItsDataFolderUnlessTheyAreOff) {
   const std::string bytes = contents_of(file_);
   for (const auto& [quota, status] : {std::pair("0", 403U), std::pair("100", 201U)}) {
