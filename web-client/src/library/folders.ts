@@ -43,12 +43,17 @@ function joined(folder: Folder): Folder {
   return only?.count === folder.count ? joined({ ...only, name: `${folder.name}/${only.name}` }) : folder;
 }
 
-/** The way down to `chosen` is open, and so is a lone top folder, unless `toggled` says otherwise. */
+/** So many rows are all in view. */
+const FEW_ROWS = 16;
+
+/** The way down to `chosen` is open, and so are top folders that are alone or small, unless `toggled` says otherwise. */
 export function folderRows(root: Folder, chosen: string, toggled: ReadonlyMap<string, boolean>): FolderRow[] {
   const rows: FolderRow[] = [];
+  const tops = [...root.children.values()].map(joined);
+  const opensTops = tops.length === 1 || tops.reduce((sum, top) => sum + 1 + top.children.size, 0) <= FEW_ROWS;
   const add = ({ children }: Folder, depth: number) => {
     for (const folder of [...children.values()].map(joined).sort((a, b) => NAMES.compare(a.name, b.name))) {
-      const open = toggled.get(folder.path) ?? (liesIn(chosen, folder.path) || (!depth && children.size === 1));
+      const open = toggled.get(folder.path) ?? (liesIn(chosen, folder.path) || (!depth && opensTops));
       rows.push({ folder, depth, expanded: folder.children.size ? open : undefined });
       if (open) add(folder, depth + 1);
     }

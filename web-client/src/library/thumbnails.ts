@@ -4,7 +4,9 @@ import { request, withQuery } from "../net/http";
 
 /** Cards that are scrolled past more quickly ask for nothing. */
 const SETTLE_MS = 60;
-const DRAWING_MS = 1500;
+/** Most are drawn in a moment, so the waits between questions start short and then double. */
+const FIRST_WAIT_MS = 150;
+const LONGEST_WAIT_MS = 1500;
 const RETRY_MS = 5000;
 /** Many screens' worth, so that none that is in view is dropped. */
 const MAX_KEPT = 600;
@@ -36,13 +38,14 @@ function keep(id: string, thumbnail: Thumbnail & { readonly version: string }): 
 function fetchThumbnail(id: string, onAnswer: (thumbnail: Thumbnail) => void): () => void {
   const asking = new AbortController();
   let timer: ReturnType<typeof setTimeout> | undefined;
+  let waitMs = FIRST_WAIT_MS / 2;
   const askAfter = (ms: number) => {
     if (!asking.signal.aborted) timer = setTimeout(() => void ask().catch(() => askAfter(RETRY_MS)), ms);
   };
   const ask = async () => {
     const path = withQuery("api/thumbnail", { layout: id });
     const response = document.hidden ? undefined : await request(path, [NO_PICTURE], { signal: asking.signal });
-    if (!response || response.status === STILL_DRAWING) askAfter(DRAWING_MS);
+    if (!response || response.status === STILL_DRAWING) askAfter((waitMs = Math.min(2 * waitMs, LONGEST_WAIT_MS)));
     else onAnswer(response.ok ? { url: URL.createObjectURL(await response.blob()) } : { why: await response.text() });
   };
   askAfter(SETTLE_MS);

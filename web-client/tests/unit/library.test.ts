@@ -46,12 +46,14 @@ test("numbers in names sort by value, and recent layouts by when they were opene
   expect(names({ shelf: "recent" }, opened)).toEqual(["SRAM.gds", "macro_9.gds"]);
 });
 
-test("the tree joins folders that hold only one other, and opens the way to the chosen one", () => {
-  const rows = (chosen: string, toggled = new Map<string, boolean>()) =>
-    folderRows(folderTree(layouts), chosen, toggled).map(({ folder }) => `${folder.name} ${folder.count}`);
-  expect(rows("")).toEqual(["ip 4", "soc/a/b 2"]);
-  expect(rows("ip/sram2")).toEqual(["ip 4", "sram 2", "sram2 2", "soc/a/b 2"]);
-  expect(rows("ip/sram2", new Map([["ip", false]]))).toEqual(rows(""));
+test("the tree joins folders that hold only one other, and opens a small tree or the way to the chosen one", () => {
+  const rows = (all: readonly { folder: string }[], chosen: string, toggled = new Map<string, boolean>()) =>
+    folderRows(folderTree(all), chosen, toggled).map(({ folder }) => `${folder.name} ${folder.count}`);
+  expect(rows(layouts, "")).toEqual(["ip 4", "sram 2", "sram2 2", "soc/a/b 2"]);
+  const many = [...layouts, ...Array.from({ length: 20 }, (_, run) => ({ folder: `runs/${run}` }))];
+  expect(rows(many, "")).toEqual(["ip 4", "runs 20", "soc/a/b 2"]);
+  expect(rows(many, "ip/sram2")).toEqual(["ip 4", "sram 2", "sram2 2", "runs 20", "soc/a/b 2"]);
+  expect(rows(many, "ip/sram2", new Map([["ip", false]]))).toEqual(rows(many, ""));
 });
 
 test("a search comes back whole from the address, beside a view that is not its own", () => {
