@@ -111,7 +111,7 @@ TEST_F(AccessCommands, LinksAreListedByLayoutWithTheirGuestsAndRenewedWithoutASe
 TEST_F(AccessCommands, TheAuditOfALayoutFollowsItAndHasTheTokensThatMayOpenIt) {
   const std::string link =
       output_of({"link", layout, "--public-url", "https://chips.test", "--role", "viewer", "--label", "Fab"});
-  ChildProcess by_sudo({built("diecast"), "token", "--label", "ci", "--role", "viewer", "--data", data_},
+  ChildProcess by_sudo({ChildProcess::built("diecast"), "token", "--label", "ci", "--role", "viewer", "--data", data_},
                        {"SUDO_USER=lead"});
   ASSERT_EQ(by_sudo.exit_status(), 0);
   {
