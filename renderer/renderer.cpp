@@ -5,8 +5,10 @@
 #include <tbb/global_control.h>
 
 #include <algorithm>
+#include <chrono>
 #include <cstring>
 #include <future>
+#include <mutex>
 
 #include "layout/error.h"
 #include "renderer/cpu/tile.h"
@@ -19,11 +21,26 @@ namespace diecast {
 
 struct Device::State {
   Options options;
-  OpeningGpu gpu;  ///< Not valid if the C++ build was chosen.
+  OpeningGpu gpu;             ///< Not valid if the C++ build was chosen.
+  std::promise<void> needed;  ///< After that, so that breaking it ends the wait below.
+  std::once_flag needing;
+
+  /// Waits until it is open. Throws `vulkan::DeviceError`.
+  std::shared_ptr<vulkan::Gpu> await_gpu() {
+    std::call_once(needing, [this] { needed.set_value(); });
+    return gpu.get();
+  }
 };
 
 Device::Device(const Options& options) : state_(std::make_shared<State>(options)) {
-  if (options.choice != DeviceChoice::kCpu) state_->gpu = std::async(std::launch::async, vulkan::open_gpu, options);
+  if (options.choice == DeviceChoice::kCpu) return;
+  state_->gpu = std::async(std::launch::async, [options, needed = state_->needed.get_future()] {
+    // While a driver is read from disk, the dynamic loader holds up other threads. A small layout's first picture
+    // comes before that.
+    constexpr std::chrono::milliseconds kHeadStart(150);
+    if (options.choice == DeviceChoice::kAuto) needed.wait_for(kHeadStart);
+    return vulkan::open_gpu(options);
+  });
 }
 
 struct Renderer::State {
@@ -103,7 +120,7 @@ Renderer::Renderer(const Layout& layout, const Device& device, const Options& op
         "Arrays overlap over too many shapes to unite them; from afar they may look denser than they are");
   }
 
-  const Device::State& chosen = *device.state_;
+  Device::State& chosen = *device.state_;
   if (!chosen.gpu.valid()) return;
   const auto refuse_unless_auto = [&](const vulkan::DeviceError& error) {
     if (chosen.options.choice == DeviceChoice::kAuto) return;
@@ -124,7 +141,7 @@ Renderer::Renderer(const Layout& layout, const Device& device, const Options& op
       state_->residence.move_in_later(chosen.gpu);
       return;
     }
-    gpu = chosen.gpu.get();
+    gpu = chosen.await_gpu();
     if (progress) progress("Uploading", 0);
     make_room(vulkan::scene_capacity_bytes(*gpu));
     state_->residence.move_in(gpu);
