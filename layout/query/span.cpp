@@ -137,13 +137,14 @@ struct Finding {
 /// `common`.
 Finding span_of_layer(const Selection& one_layer, Xy at, double range_dbu, const std::stop_token& stop,
                       Pace* common = nullptr) {
-  constexpr size_t kMostDirections = 10;
+  constexpr size_t kMostDirections = 12;
   constexpr double kSameDirection = 1e-9;
   constexpr double kNearlySquare = 0.02;  // The facets of a curve are not quite parallel.
   std::vector<Xy> directions = {{1, 0}, {0, 1}};
   Finding best;
   std::pair best_score(true, kInfinity);
-  for (size_t i = 0; i < directions.size(); ++i) {
+  double shortest = kInfinity;
+  for (size_t i = 0; i < std::min(directions.size(), kMostDirections); ++i) {
     Pace own(stop, kFewSteps);
     const Line line(at, directions[i]);
     const double range = best_score.first ? range_dbu : std::min(range_dbu, best_score.second);
@@ -151,14 +152,18 @@ Finding span_of_layer(const Selection& one_layer, Xy at, double range_dbu, const
     const std::optional<Chord> chord = finder.find(one_layer);
     best.sure_dbu = std::min(best.sure_dbu, finder.sure_dbu);
     if (!chord) continue;
+    // On a curve each shorter chord ends on facets that are nearer to square, so their normals go first.
+    const double size = chord->high.position - chord->low.position;
+    const auto next = static_cast<ptrdiff_t>(size < shortest ? std::max<size_t>(i + 1, 2) : directions.size());
+    shortest = std::min(shortest, size);
     bool square = false;
     for (const Crossing& end : {chord->low, chord->high}) {
       const Xy normal = unit({-end.edge_along.y, end.edge_along.x});
       square = square || std::abs(cross(normal, line.direction())) < kNearlySquare;
       const auto same = [&](Xy tried) { return std::abs(cross(tried, normal)) < kSameDirection; };
-      if (directions.size() < kMostDirections && std::ranges::none_of(directions, same)) directions.push_back(normal);
+      if (std::ranges::none_of(directions, same)) directions.insert(directions.begin() + next, normal);
     }
-    const std::pair score(!square, chord->high.position - chord->low.position);
+    const std::pair score(!square, size);
     if (score >= best_score) continue;
     best_score = score;
     // Between straight edges along an axis, the span may as well lie on the grid.

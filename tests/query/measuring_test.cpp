@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include <future>
+#include <numbers>
 #include <set>
 
 #include "layout/error.h"
@@ -216,6 +217,26 @@ TEST(Span, IsTheWidthAndNotTheLengthOfAWireOfManyStrips) {
   EXPECT_EQ(length(spans_at(chip.all, {500.5, 4e7}, 1e8, {}, {}).at(0).ends.along()), 200'000);
   const Indexed crowded(wire_of(200'000, 1000));
   EXPECT_THROW(spans_at(crowded.all, {500.5, 4e7}, 1e8, {}, {}), InputError);
+}
+
+TEST(Span, IsSquareToTheFacetsAllRoundATightBend) {
+  constexpr int kFacets = 80;
+  const auto on_circle = [](double radius, double facet) {
+    const double angle = 2 * std::numbers::pi * facet / kFacets;
+    return Xy{std::cos(angle), std::sin(angle)} * radius;
+  };
+  std::vector<Point> ring;
+  for (int i = 0; i < 2 * (kFacets + 1); ++i) {
+    const Xy at = i <= kFacets ? on_circle(30'000, i) : on_circle(18'000, 2 * kFacets + 1 - i);
+    ring.push_back({static_cast<int32_t>(std::lround(at.x)), static_cast<int32_t>(std::lround(at.y))});
+  }
+  LayoutBuilder builder;
+  builder.add_shape(kTop, 0, ShapeKind::kPolygon, ring);
+  const Indexed chip(builder.finish());
+  for (int facet = 0; facet < kFacets; ++facet) {
+    const Span span = spans_at(chip.all, on_circle(24'000, facet + 0.5), 1e5, {}, {}).at(0);
+    EXPECT_NEAR(length(span.ends.along()), 12'000 * std::cos(std::numbers::pi / kFacets), 1.5) << facet;
+  }
 }
 
 TEST(Span, PassesOverTheMarkerAroundADeviceOnlyFromNearby) {
