@@ -19,7 +19,7 @@ constexpr int kLooksAtRest = 3;
 constexpr int64_t kSmallFileBytes = 8 << 20;
 constexpr int kPausesInAPeriod = 5;
 
-/// On a thread of low priority, so that it takes nothing from the first picture.
+/// On a thread of low priority, so that it takes nothing from any picture.
 std::shared_future<std::string> hash_meanwhile(std::unique_ptr<FileVersion> file) {
   std::promise<std::string> promise;
   std::shared_future<std::string> sha256 = promise.get_future();
@@ -35,6 +35,7 @@ std::shared_future<std::string> hash_meanwhile(std::unique_ptr<FileVersion> file
 void Reloader::open(const Progress& progress, const Encoders& encoders) {
   Stamps stamps = look();
   shown_ = hash_styles(stamps);
+  shown_bytes_ = stamps.layout[FileVersion::kSize];
   const std::string& file = options_.chip.file;
   std::shared_future<std::string> sha256 = file.empty() ? known_hash(hash_of_token(chip_name(options_.chip)))
                                                         : hash_meanwhile(std::make_unique<FileVersion>(file));
@@ -104,7 +105,10 @@ Reloader::Outcome Reloader::catch_up(const Stamps& stamps, bool is_early, const 
   Freshness& freshness = lobby_.freshness();
   const std::string& file = options_.chip.file;
   Hashes hashes = hash_styles(stamps);
-  hashes.layout = file.empty() ? shown_.layout : FileVersion(file).sha256();
+  const std::shared_future<std::string> sha256 =
+      file.empty() ? known_hash(shown_.layout) : hash_meanwhile(std::make_unique<FileVersion>(file));
+  // A file of another size has other content, so its load need not wait for the hash.
+  if (stamps.layout[FileVersion::kSize] == shown_bytes_) hashes.layout = sha256.get();
   if (hashes == shown_ && !hashes.layout.empty()) {
     freshness.set(State::kCurrent);
     return Outcome::kDone;
@@ -115,8 +119,10 @@ Reloader::Outcome Reloader::catch_up(const Stamps& stamps, bool is_early, const 
       freshness.set(State::kWaiting);
       return Outcome::kPinned;
     }
+    hashes.layout = sha256.get();
     if (look() != stamps) return Outcome::kOvertaken;  // What was read may not be what was hashed.
     shown_ = hashes;
+    shown_bytes_ = stamps.layout[FileVersion::kSize];
     lobby_.reload(std::move(chip), hashes.layout);
     freshness.set(State::kCurrent);
     spdlog::info("Reloaded {}", displayable(chip_name(options_.chip)));

@@ -68,6 +68,7 @@ private:
   int listings_ = 0;  // Since that changed.
   std::vector<std::filesystem::path> style_files_;
   Hashes shown_;
+  int64_t shown_bytes_ = 0;  ///< Of the layout.
   std::jthread watcher_;
 };
 
