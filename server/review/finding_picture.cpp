@@ -170,7 +170,7 @@ std::string Illustrator::draw(const wire::View& view, const wire::Note* comment)
     for (LayerIndex layer = 0; layer < visible.size(); ++layer) {
       if (visible[layer]) selection.layers.push_back(layer);
     }
-    for (const query::Label& label : query::labels_on(selection, {screen, 10, 24}, picturing_.stop)) {
+    for (const query::Label& label : query::labels_on(selection, {screen, 10, 24}, picturing_.stop).shown) {
       annotations.add_text(label.at.x * dbu_um, label.at.y * dbu_um, label.text);
     }
 
