@@ -13,6 +13,8 @@ using boolean::Region;
 
 /// A larger region is marked by its bounds.
 constexpr size_t kMostOutlinedPieces = 2000;
+/// Of the added, and of the removed. More are drawn with their seams.
+constexpr size_t kMostJoinedPieces = 20'000;
 
 /// The differences of one layer.
 struct Survey {
@@ -121,6 +123,21 @@ void add_markers(const Grid& grid, const Survey& survey, MarkerSet& set, query::
   }
 }
 
+/// Each piece is drawn with an outline, so joining them takes away seams. A hole would need a cut, which shows as much.
+Region without_seams(Region region, query::Pace& pace) {
+  const Findings all{std::move(region)};
+  const boolean::Parts parts = all.parts(pace);
+  Region joined;
+  all.for_each_part(parts, parts.count, pace, [&](const Findings& part) {
+    const size_t pieces = part.added.piece_count();
+    const Region whole{{},
+                       pieces > 1 && pieces <= kMostOutlinedPieces ? outlines_of(part.added) : std::vector<Polygon>()};
+    const auto has_holes = [](const Polygon& polygon) { return !polygon.holes.empty(); };
+    joined.add(whole.empty() || std::ranges::any_of(whole.polygons, has_holes) ? part.added : whole);
+  });
+  return joined;
+}
+
 Point nearest_point(Xy at) {
   return {to_coordinate(std::llround(at.x)), to_coordinate(std::llround(at.y))};
 }
@@ -138,7 +155,8 @@ void add_region(Region region, LayerIndex layer, Cell& cell) {
 
 /// Takes the pieces out of the surveys.
 std::shared_ptr<const Layout> layout_of(const Grid& grid, std::vector<Survey>& surveys, Region Findings::* which,
-                                        const std::string& name) {
+                                        const std::string& name, query::Pace& pace) {
+  size_t left_to_join = kMostJoinedPieces;
   auto layout = std::make_shared<Layout>();
   layout->dbu_um = 1 / grid.units_per_um;
   std::vector<Cell>& cells = layout->cells;
@@ -153,7 +171,12 @@ std::shared_ptr<const Layout> layout_of(const Grid& grid, std::vector<Survey>& s
         cells.push_back({.name = fmt::format("{} {}", name, cell)});
         for (const Xy place : places) cells[0].placements.push_back({cell, nearest_point(place)});
       }
-      add_region(std::move(findings.*which), layer, cells[cell]);
+      Region region = std::move(findings.*which);
+      if (region.piece_count() <= left_to_join) {
+        left_to_join -= region.piece_count();
+        region = without_seams(std::move(region), pace);
+      }
+      add_region(std::move(region), layer, cells[cell]);
     }
   }
   finish_layout(*layout);
@@ -195,8 +218,8 @@ void report_shapes(const Grid& grid, const std::string& top_name, std::map<Chann
   }
   sort_markers(set);
 
-  comparison.added = layout_of(grid, surveys, &Findings::added, "added");
-  comparison.removed = layout_of(grid, surveys, &Findings::removed, "removed");
+  comparison.added = layout_of(grid, surveys, &Findings::added, "added", pace);
+  comparison.removed = layout_of(grid, surveys, &Findings::removed, "removed", pace);
 }
 
 }  // namespace diecast::diff

@@ -74,6 +74,13 @@ TEST(Diff, ADifferenceAcrossManyTilesIsOneRegion) {
   }
 }
 
+TEST(Diff, ARegionIsDrawnAsOneShape) {
+  const Comparison found = compared(flat({{0, 0, 50, 50}}), flat({{0, 0, 100, 100}}));
+  EXPECT_THAT(found.added->cells[0].rects, testing::IsEmpty());
+  ASSERT_EQ(found.added->cells[0].shapes.size(), 1);
+  EXPECT_EQ(found.added->cells[0].shapes[0].point_count, 6);
+}
+
 TEST(Diff, FindsTheOneCopyMissingFromATrillion) {
   constexpr uint32_t kSide = 1'000'000;
   const Layout whole = vias({{{}, square_lattice(kSide, 100)}});

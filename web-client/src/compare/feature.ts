@@ -1,4 +1,4 @@
-import { effect, untracked } from "@preact/signals";
+import { computed, effect, untracked } from "@preact/signals";
 import { GitCompareArrows } from "lucide-preact";
 import { h, type FunctionComponent } from "preact";
 import { Comparing as Service, OtherSide_Kind } from "../generated/compare_pb";
@@ -36,6 +36,13 @@ function holdBackMarkerLinks({ bench, working, result }: Comparing): void {
   });
 }
 
+/** A few differences would be lost among the markers of a DRC run, and counted with them. */
+function setOtherMarkersAside({ bench, result }: Comparing): void {
+  const markers = markersOf(bench);
+  const set = computed(() => markers.sets.answer.value?.sets.find(({ id }) => id === result.value?.markerSet)?.id);
+  effect(() => (set.value ? markers.showAlone(set.value) : undefined));
+}
+
 /** Adds a button to the notice of a reload, if there is a version to compare with. */
 function offerAfterReload({ comparing: { bench, wanted }, commands }: Parts): void {
   const { calls, news } = bench.viewer;
@@ -70,5 +77,6 @@ export function addCompare(bench: Workbench): void {
   bench.banners.unshift(bound(CompareBar));
   highlightDifferences(comparing);
   holdBackMarkerLinks(comparing);
+  setOtherMarkersAside(comparing);
   offerAfterReload(parts);
 }

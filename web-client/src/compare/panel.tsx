@@ -1,6 +1,7 @@
 import { TriangleAlert } from "lucide-preact";
 import type { ComparisonResult } from "../generated/compare_pb";
 import type { Comparison } from "../generated/view_pb";
+import { markersOf } from "../markers/browser";
 import { Button, counted, EmptyState, IconButton, Name } from "../ui/kit";
 import type { Parts } from "./commands";
 import { Findings } from "./findings";
@@ -37,6 +38,10 @@ export function ComparePanel({ comparing, commands }: Parts) {
   const result = comparing.result.value;
   const limits = limitsOf(inEffect.value);
   const layout = bench.viewer.layout.value;
+  const regions = regionsOf(result);
+  const marked = markersOf(bench).sets.answer.value?.sets.find(({ id }) => id === result?.markerSet)?.count ?? regions;
+  const unmarked = `All differences are drawn, but the counts on the layout are of ${counted(marked, "marked one")} only.`;
+  const notes = [...(result?.notes ?? []), ...(marked < regions ? [unmarked] : [])];
   const line = (letter: string, name = "", cell = "") => (
     <div>
       <span class="compare-sign">{letter}</span>
@@ -50,7 +55,7 @@ export function ComparePanel({ comparing, commands }: Parts) {
         {line("A", side.value?.name ?? "The other side", result?.topA ?? inEffect.value.topA)}
         {line("B", layout?.info.name, layout?.top?.name)}
         {limits && <p class="muted">{limits}</p>}
-        {result?.notes.map((note) => (
+        {notes.map((note) => (
           <p key={note} class="compare-note">
             {note}
           </p>
@@ -73,7 +78,7 @@ export function ComparePanel({ comparing, commands }: Parts) {
         <Button onClick={commands.stop.run}>{comparing.working.value ? "Cancel" : "Stop"}</Button>
         {commands.step.enabled?.() && (
           <Button kind="primary" onClick={commands.step.run}>
-            Step through {counted(regionsOf(result), "difference")}
+            Step through {counted(marked, "difference")}
           </Button>
         )}
       </div>

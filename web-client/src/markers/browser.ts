@@ -170,6 +170,16 @@ export class MarkerBrowser {
     });
   }
 
+  /** Takes every other set off the layout. Returns what brings them back. */
+  showAlone(set: bigint): () => void {
+    const hidden = this.hiddenSets.peek();
+    const others = (this.sets.answer.peek()?.sets ?? []).flatMap(({ id }) =>
+      id === set || hidden.includes(id) ? [] : [id],
+    );
+    this.hiddenSets.value = [...hidden, ...others];
+    return () => this.showSets(others);
+  }
+
   clearFilter(): void {
     batch(() => {
       this.state.value = "all";
@@ -191,6 +201,11 @@ export class MarkerBrowser {
     const margin = Math.max(x1 - x0, y1 - y0, MIN_CONTEXT_UM);
     const box = { x0: x0 - margin, y0: y0 - margin, x1: x1 + margin, y1: y1 + margin };
     viewport.rig.showBox(boxToDbu(box, layout.value.info.dbuUm));
+  }
+
+  private showSets(sets: readonly bigint[]): void {
+    const hidden = this.hiddenSets.peek();
+    if (hidden.some((id) => sets.includes(id))) this.hiddenSets.value = hidden.filter((id) => !sets.includes(id));
   }
 
   private queue(action: () => Promise<void>): void {
@@ -215,6 +230,7 @@ export class MarkerBrowser {
       this.choice.value = sameId(from.id, shape.id) ? from : { id: shape.id, place: 0n };
       this.found.answer.value = { marker, scene };
       this.drawn.value = true;
+      this.showSets([shape.id?.set ?? 0n]);
       this.fold(marker.branches, true);
     });
     if (fly && shape.box) this.flyTo(shape.box);

@@ -37,7 +37,9 @@ function drawCrowd(painting: Painting, { centre, box, count, waived, example }: 
   if (box && isCutAway(painting, boxToDbu(box, dbuUm))) return;
   const at = centre && toScreen(camera, pointToDbu(centre, dbuUm));
   if (!at || !onScreen(painting, at, 4 * CROWD_RADIUS_PX)) return;
-  const text = count < 1e15 ? COMPACT.format(count) : count.toExponential(0);
+  // What is waived counts only once nothing else is left.
+  const shown = count - waived || count;
+  const text = shown < 1e15 ? COMPACT.format(shown) : shown.toExponential(0);
   const width = Math.max(context.measureText(text).width + 12, 2 * CROWD_RADIUS_PX);
   context.beginPath();
   context.roundRect(at.x - width / 2, at.y - CROWD_RADIUS_PX, width, 2 * CROWD_RADIUS_PX, CROWD_RADIUS_PX);

@@ -5,6 +5,7 @@ import { describe, expect, test } from "vitest";
 import type { Point } from "../../src/view/camera";
 import { chromiumSuite, DESKTOP, PHONE } from "./support/chromium_suite";
 import type { ChromiumUser } from "./support/chromium_user";
+import { drop } from "./support/dropping";
 import { cell, label, library, placement, rectangle } from "./support/gds";
 import { eventually } from "./support/process";
 import { enter, pinComment } from "./support/reviewing";
@@ -67,6 +68,8 @@ describe("comparing with the version before a reload", () => {
     await designer.openPanel("Comments");
     await designer.awaitText(".review-number", "1");
     await designer.change(() => designer.type("f"));
+    await drop(designer, { "drc.results": "soc 1000\nspace\n1 1 0 Jan 1 00:00:00 2020\np 1 1\n20000 30000\n" });
+    await designer.awaitText(".marker-set", "drc.results");
     write(server.chip, true);
     await designer.choose("What changed?");
     await designer.awaitText(".compare-findings", /^2\/0.*\+0\.04 −0\.04 µm²2$/);
@@ -84,6 +87,7 @@ describe("comparing with the version before a reload", () => {
 
     await designer.openPanel("Compare");
     await designer.choose("Step through 2 differences");
+    // The DRC marker stays out of the comparison.
     await designer.awaitText(".marker-position", "1 of 2");
     await eventually(async () => expect((await designer.view()).xUm).toBeCloseTo(IS.x, 1));
     await designer.choose("Waive…");
