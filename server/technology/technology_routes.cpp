@@ -12,6 +12,7 @@
 #include "protocol/technology.pb.h"
 #include "server/access/access.h"
 #include "server/queries/refusing.h"
+#include "server/room/exports.h"
 #include "server/room/room.h"
 #include "server/steering/technology_wire.h"
 #include "server/storage/database_error.h"
