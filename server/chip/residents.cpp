@@ -262,7 +262,11 @@ void Residents::sweep() {
 
 Limits Residents::limits_for_another() {
   sweep();
-  const std::scoped_lock lock(state_->mutex);
+  std::unique_lock lock(state_->mutex);
+  // A load may claim all that is free, and soon gives most of it back.
+  const uint64_t ample_bytes = memory_limit_bytes(state_->options.limits) / 16;
+  state_->freed.wait_for(lock, kEvictionPatience,
+                         [&] { return state_->claims.empty() || state_->free_bytes() >= ample_bytes; });
   return state_->limits_within(state_->free_bytes());
 }
 

@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include <future>
+
 #include "layout/demo/demo_chip.h"
 #include "layout/demo/gds_writer.h"
 #include "protocol/reload.pb.h"
@@ -180,6 +182,20 @@ TEST_F(OpenRooms, OneThatAnotherServerHasDeletedSendsItsViewersAwayAndIsNotReuse
   retire_layout_id(library->access.database(), library->catalogue.find(id).value().path);
   EXPECT_EQ(viewer->closure().code, wire::CLOSE_CODE_UNKNOWN_LAYOUT);
   EXPECT_NE(library->rooms.open(id), lobby);
+}
+
+TEST(SpareMemory, IsNotTakenForNoneWhileALoadHasClaimedItAll) {
+  constexpr uint64_t kBudgetMb = 16;
+  Residents residents({{.max_memory_mb = kBudgetMb}});
+  residents.set_evictor([] { return false; });
+  std::future<Limits> spare;
+  const auto give_up = [&](const Limits& /*limits*/, const SharedDevice& /*device*/) -> std::shared_ptr<const Chip> {
+    spare = std::async(std::launch::async, &Residents::limits_for_another, &residents);
+    spare.wait_for(100ms);
+    throw InputError("it is corrupt");
+  };
+  EXPECT_THROW(residents.admit(uint64_t{1} << 30, {}, give_up), InputError);
+  EXPECT_EQ(memory_limit_bytes(spare.get()), kBudgetMb << 20);
 }
 
 TEST_F(OpenRooms, AFullLibraryTurnsAwayAllButOwners) {
