@@ -1,5 +1,7 @@
 #include "server/library/upload_routes.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <nlohmann/json.hpp>
