@@ -10,6 +10,7 @@
 #include <limits>
 #include <list>
 #include <mutex>
+#include <thread>
 
 #include "layout/error.h"
 #include "layout/low_priority.h"
@@ -35,10 +36,12 @@ uint64_t available_bytes() {
 }
 
 /// Left alone, glibc raises both limits with each large block that is freed, until every thread's heap may keep 64 MB
-/// at its end, where `malloc_trim` does not reach.
+/// at its end, where `malloc_trim` does not reach. It also keeps eight heaps for each core, which short-lived threads
+/// leave ever more fragmented.
 void hand_back_freed_memory() {
   mallopt(M_TRIM_THRESHOLD, 1 << 20);
   mallopt(M_MMAP_THRESHOLD, 4 << 20);
+  mallopt(M_ARENA_MAX, static_cast<int>(std::max(2U, std::thread::hardware_concurrency())));
 }
 
 /// The model, the index that queries build over it, and the scene.
