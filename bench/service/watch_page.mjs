@@ -1,23 +1,11 @@
 // usage: node watch_page.mjs LINK FIELD
 // Opens the link in Chromium and zooms in. Then, each time that a new connection has made the picture sharp, prints the
 // seconds on the monotonic clock and the view. FIELD is the number of `complete` in `ServerMessage`.
-import { createRequire } from "node:module";
+import { launchChromium } from "../chromium.mjs";
 
-const puppeteer = createRequire(new URL("../../web-client/", import.meta.url))("puppeteer-core");
 const [link, field] = process.argv.slice(2);
 
-const browser = await puppeteer.launch({
-  executablePath: "/usr/bin/chromium",
-  defaultViewport: { width: 800, height: 500 },
-  pipe: true,
-  args: [
-    "--no-proxy-server",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-    "--disable-component-update",
-    "--enable-unsafe-swiftshader",
-    ...(process.getuid() === 0 ? ["--no-sandbox"] : []),
-  ],
-});
+const browser = await launchChromium(800, 500);
 const tab = await browser.newPage();
 await tab.evaluateOnNewDocument((wanted) => {
   window.completedSockets = new Set();
