@@ -265,6 +265,7 @@ describe("a coupler that a script writes again", () => {
     await user.awaitText(".notice", /new version\.(?!.*no cell)/);
     await eventually(async () => expect(await user.view()).toEqual({ ...before, topCell: "coupler_gap300" }));
     await tapAt(user, 22, 0.6);
+    await awaitReadings(user, "0.300 µm", "0.200 µm");
     await user.page.reload();
     await awaitReadings(user, "0.300 µm", "0.200 µm");
   });
