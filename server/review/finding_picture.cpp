@@ -9,6 +9,7 @@
 
 #include "layout/find_layer.h"
 #include "layout/query/labels.h"
+#include "renderer/style/color.h"
 #include "server/base/base64.h"
 #include "server/queries/wire_box.h"
 #include "server/review/annotations.h"
@@ -50,9 +51,10 @@ bool has_shapes_in(const query::Selection& selection, const Area& box, const std
   return !query::walk_shapes(selection, visitor, pace) || visitor.done;
 }
 
-/// Names the layers that have anything in `box`, topmost first, and says what the subject hides.
+/// Names the layers that have anything in `box`, topmost first, unless highlights dim them. Counts those that are off.
 void explain_layers(const Picturing& picturing, const Subject& subject, const Area& box, PictureKey& key) {
   constexpr size_t kMaxNamed = 20;
+  constexpr float kFaintest = 0.35F;
   const Chip& chip = picturing.chip;
   const std::vector<bool> visible = visible_layers(chip, subject);
   size_t shown = 0;
@@ -63,9 +65,10 @@ void explain_layers(const Picturing& picturing, const Subject& subject, const Ar
       const LayerIndex index = row.paint->layer;
       if (!has_shapes_in({chip.index(), subject.top_cell, subject.filter, {index}}, box, picturing.stop)) continue;
       if (!visible[index]) ++hidden;
-      if (!visible[index] || ++shown > kMaxNamed) continue;
+      if (!visible[index] || !subject.highlights.empty() || ++shown > kMaxNamed) continue;
       const Layer& layer = chip.layout.layers[index];
-      key.entries.push_back({drawn_paint(row, subject.theme).fill,
+      const LayerPaint paint = drawn_paint(row, subject.theme);
+      key.entries.push_back({mix(background_of(subject.theme), paint.fill, std::max(paint.opacity, kFaintest)),
                              row.name.empty() ? fmt::format("{}/{}", layer.layer, layer.datatype) : row.name});
     }
   }
@@ -164,7 +167,7 @@ std::string Illustrator::draw(const wire::View& view, const wire::Note* comment)
 
   if (!view.has_space()) {  // As in the page, labels and drawings show in 2D only.
     const query::Screen screen = screen_of(view, snapshot, dbu_um);
-    if (subject.highlights.empty()) explain_layers(picturing_, subject, screen.box, key);
+    explain_layers(picturing_, subject, screen.box, key);
     query::Selection selection{chip.index(), subject.top_cell, subject.filter};
     const std::vector<bool> visible = visible_layers(chip, subject);
     for (LayerIndex layer = 0; layer < visible.size(); ++layer) {
