@@ -23,6 +23,8 @@ std::string roff(std::string_view plain) {
   boost::replace_all(text, "~", "\\(ti");
   boost::replace_all(text, "`", "\\(ga");
   boost::replace_all(text, "\n", "\n\\&");
+  boost::replace_all(text, "\n\\&\n", "\n.PP\n");
+  boost::replace_all(text, "\n\\&  ", "\n.br\n\\&  ");  // An example keeps its own line.
   return "\\&" + text;
 }
 

@@ -36,6 +36,8 @@ std::shared_future<std::vector<EncoderRow>> choose_encoders(const std::string& c
         fmt::format("--encoder takes auto, h264_nvenc, h264_vaapi, x264, libx264 or jpeg, not \"{}\"", choice));
   }
   return std::async(std::launch::async, [rows] {
+    // While libraries and drivers load, no thread can start. A small layout's first picture comes before that.
+    if (rows.size() > 1) std::this_thread::sleep_for(300ms);
     std::vector<EncoderRow> working = working_encoders(rows);
     if (working.empty() && rows.size() == 1) {
       throw InputError(fmt::format("--encoder: {} does not work on this machine", rows.front().name));
