@@ -8,10 +8,13 @@
 #include "server/api/place.h"
 #include "server/chip/background.h"
 #include "server/chip/view_arguments.h"
+#include "server/compare/comparing.h"
 #include "server/review/finding_picture.h"
+#include "server/review/highlighter.h"
 #include "server/review/review_desk.h"
 #include "server/site/site.h"
 #include "server/styles/snapshot.h"
+#include "server/styles/subject.h"
 
 namespace diecast::api {
 namespace {
@@ -44,6 +47,18 @@ wire::View show_marker(ScriptRequest& request, const wire::View& given, std::vec
   return view;
 }
 
+/// With the differences and nets that a comment's view has.
+Snapshot draw_comment(const ScriptVisit& visit, const wire::View& view, const SnapshotOptions& options) {
+  Comparing& comparing = *visit.review().comparing;
+  const Picturing picturing{visit.chip(),
+                            [&](const std::string& id) { return comparing.open_side(visit.caller(), id); },
+                            comparing.store.spare_bytes() / 2};
+  Subject subject = subject_of(view, visit.chip());
+  subject.theme = options.theme;
+  Highlighter(picturing).light(view, subject);
+  return take_snapshot(visit.chip(), view, std::move(subject), options);
+}
+
 }  // namespace
 
 HttpResponse draw_picture(ScriptRequest& request) {
@@ -63,10 +78,12 @@ HttpResponse draw_picture(ScriptRequest& request) {
   if (given.has_visible()) view.clear_visible();
   view.MergeFrom(given);
 
-  const Chip& chip = request.visit().chip();
+  const ScriptVisit& visit = request.visit();
   static std::mutex one_at_a_time;  // Each takes all the threads that viewers leave free, and up to 200 MB.
   std::unique_lock lock(one_at_a_time);
-  Snapshot snapshot = in_background([&] { return take_snapshot(chip, view, options); });
+  Snapshot snapshot = in_background([&] {
+    return fields.has("comment") ? draw_comment(visit, view, options) : take_snapshot(visit.chip(), view, options);
+  });
   lock.unlock();
   audit(request.site.access.database(), request.grant, Deed::kExported, request.layout_id,
         fmt::format("picture {}x{}", size.width_px, size.height_px));

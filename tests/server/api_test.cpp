@@ -1,6 +1,7 @@
 #include <future>
 
 #include "tests/markers/samples.h"
+#include "tests/server/comparer.h"
 #include "tests/server/script.h"
 #include "tests/support/picture.h"
 
@@ -142,6 +143,18 @@ TEST_F(Api, OutlinesAMarkerAndACommentWhereTheyAre) {
   // From afar it is a ring.
   const std::string far = "marker=" + ci.get("markers")["markers"][0]["id"].get<std::string>();
   EXPECT_EQ(picture(ci, far + "&size=200x200&box=-989,-989,1011,1011").color(113, 100), kInk);
+}
+
+TEST_F(Api, DrawsACommentOnAComparisonWithItsDifferences) {
+  write_chip("soc/smaller.gds", 80);
+  library->catalogue.refresh();
+  Reviewer lead(library->endpoint, id, owner.credential);
+  wire::NoteChange compared = comment("compared");
+  *compared.mutable_create()->mutable_view()->mutable_comparison() = comparison_with(library->id_of("smaller.gds"));
+  lead.make(comment("plain"));
+  lead.make(compared);
+  const std::string frame = "&size=100x100&box=0,0,100,100";
+  EXPECT_NE(picture(owner, "comment=2" + frame).color(90, 50), picture(owner, "comment=1" + frame).color(90, 50));
 }
 
 TEST_F(Api, APlainLinkHoldsAViewAndNoCredential) {
