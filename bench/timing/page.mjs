@@ -129,7 +129,7 @@ const JOBS = {
     await close(plan);
     await user.time("reload: file to sharp picture", async () => {
       renameSync(plan.replacement, plan.served);
-      await user.see(".notice", "new version");
+      await user.see(".notice", "The file changed");
       await user.sharp();
     });
   },
