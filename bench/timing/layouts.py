@@ -64,6 +64,10 @@ class Layout:
             run("diecast_bench", "edit", self.file, "-o", self.edited)
             facts.write_text(json.dumps(self.survey()))
         self.facts = json.loads(facts.read_text())
+        for path in (self.edited, self.file):  # Into the page cache, so that no job times the disk.
+            with open(path, "rb") as file:
+                while file.read(1 << 20):
+                    pass
 
     def survey(self):
         info = json.loads(run("diecast", "info", self.file, "--json"))
