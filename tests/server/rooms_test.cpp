@@ -4,6 +4,7 @@
 
 #include "layout/demo/demo_chip.h"
 #include "layout/demo/gds_writer.h"
+#include "layout/error.h"
 #include "protocol/reload.pb.h"
 #include "server/bench/local_library.h"
 #include "server/catalogue/layout_ids.h"
