@@ -196,8 +196,15 @@ TEST_P(Pyramids, AMovingFrameDoesNotLightUpThePixelsBesideSparseWires) {
   const Style style{.background = 0, .paints = {{.opacity = 1, .far_opacity = 1}}};
   const Framing framing = centred_on({4000, 4000}, 135, 48);
   ASSERT_LT(rig.work(framing, Quality::kMoving), rig.work(framing, Quality::kExact) / 4);
-  const double exact = rig.draw(framing, style, Quality::kExact).mean();
-  EXPECT_NEAR(rig.draw(framing, style, Quality::kMoving).mean(), exact, exact / 6);
+  const Picture exact = rig.draw(framing, style, Quality::kExact);
+  const Picture moving = rig.draw(framing, style, Quality::kMoving);
+  std::vector<double> beside;
+  for (size_t at = 0; at < exact.bytes.size(); ++at) {
+    if (exact.bytes[at] == 0 && moving.bytes[at] != 0) beside.push_back(moving.bytes[at]);
+  }
+  ASSERT_GT(beside.size(), 100);
+  // A settled frame's floor would make each of them at least 30.
+  EXPECT_LT(std::reduce(beside.begin(), beside.end()) / static_cast<double>(beside.size()), 24);
 }
 
 }  // namespace
