@@ -48,7 +48,7 @@ TEST_F(Configuring, AFlagThatTheFileSetsCanBeTurnedOff) {
 }
 
 TEST_F(Configuring, ALibraryThatMustHaveAGpuDoesNotStartWithoutOne) {
-  EXPECT_TRUE(refuses(with_file("places = '.'\ndevice = 'gpu'\nencoder = 'none'"), "cannot draw with Vulkan"));
+  EXPECT_TRUE(refuses(with_file("places = '.'\ndevice = 'gpu'\nlisten = '127.0.0.1:0'"), "cannot draw with Vulkan"));
 }
 
 TEST_F(Configuring, AListIsReplacedWholeAndItsPathsStartAtTheFile) {
