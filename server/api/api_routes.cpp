@@ -39,7 +39,7 @@ std::vector<LayoutRoute> layout_routes() {
       {"GET", "link", make_plain_link, with_place({})},
       {"GET", "shared-links", list_shared_links, {}},
       {"POST", "shared-links", make_shared_link,
-       with_place({"role", "label", "days", "every_revision", "only_cell", "only_layers"})},
+       with_place({"role", "label", "days", "every_revision", "only_cell", "only_layers", "open_all"})},
       {"DELETE", "shared-links", revoke_shared_link, {"id"}},
       {"GET", "comments", list_comments, {"status", "comment"}},
       {"POST", "comments", add_comment, {"text", "at", "box", "marker", "cell", "layers", "key"}},

@@ -119,6 +119,13 @@ HttpResponse make_shared_link(ScriptRequest& request) {
   wanted.set_label(fields.text("label"));
   wanted.set_every_revision(fields.flag("every_revision").value_or(false));
   if (fields.has("days")) wanted.set_life_s(static_cast<uint32_t>(parse_life_s(fields.text("days"), Links::kMaxLifeS)));
+  // On the command line these two are the limits, and one who expects that here would give away the whole chip.
+  for (const std::string shown : {"cell", "layers"}) {
+    if (!fields.has(shown) || fields.has("only_" + shown) || fields.flag("open_all").value_or(false)) continue;
+    throw HttpError(400, fmt::format("The field {0} only says what the link shows first. To open no more than that, "
+                                     "give only_{0}; otherwise add open_all=true.",
+                                     shown));
+  }
   wanted.mutable_scope()->set_cell(fields.text("only_cell"));
   if (fields.has("only_layers")) {
     *wanted.mutable_scope()->mutable_layers() = layers_named(request, "only_layers").layers();

@@ -70,7 +70,7 @@ TEST_F(Api, EachWriteTakesItsRole) {
   EXPECT_EQ(with_token(Role::kReviewer).send("DELETE", "marker-sets?set=drc").status, 403);
   EXPECT_EQ(ci.send("POST", "shared-links", "role=viewer").status, 403);
   EXPECT_EQ(ci.send("GET", "shared-links").status, 403);
-  const std::string link_id = owner.ask(201, "POST", "shared-links", "role=viewer")["id"];
+  const std::string link_id = owner.ask(201, "POST", "shared-links", "role=viewer&cell=block&open_all=true")["id"];
   EXPECT_EQ(ci.send("DELETE", "shared-links?id=" + link_id).status, 403);
   EXPECT_EQ(owner.get("shared-links")["links"][0]["state"], "active");
   EXPECT_EQ(viewer.get("comments")["comments"].size(), 1);
@@ -105,6 +105,8 @@ TEST_F(Api, NamesWhatIsWrongWithARequest) {
       {"POST", "shared-links", "role=viewer&days=366", 400, "365"},
       {"POST", "shared-links", "role=viewer&only_cell=", 400, "only_cell is empty"},
       {"POST", "shared-links", R"({"role": "viewer", "only_cell": null})", 400, "only_cell is empty"},
+      {"POST", "shared-links", "role=viewer&cell=block", 400, "give only_cell"},
+      {"POST", "shared-links", "role=viewer&only_cell=block&layers=1/0", 400, "give only_layers"},
       {"DELETE", "shared-links?id=absent", "", 404, "no link"},
       {"PUT", "marker-sets", "top 1000\n", 400, "\"name\""},
   };
