@@ -122,7 +122,7 @@ Lyt parse_lyt(std::string_view bytes) {
     throw InputError(fmt::format("begins with {}, so it is not a KLayout .lyt file", in_quotes(root.name())));
   }
 
-  Lyt lyt{displayable(root.child_value("name")), root.child_value("layer-properties_file")};
+  Lyt lyt{displayable(root.child_value("name"))};
   choose_stack(root.child("connectivity"), lyt);
   if (lyt.connectivity.empty()) {
     throw InputError(

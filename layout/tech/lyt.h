@@ -10,9 +10,8 @@ namespace diecast {
 
 /// What we take from a KLayout technology file.
 struct Lyt {
-  std::string name;              ///< Safe to display. May be empty.
-  std::string layer_properties;  ///< The `.lyp` file that it names, as written. May be empty.
-  Connectivity connectivity;     ///< Never empty, and `conductors_of` accepts it.
+  std::string name;           ///< Safe to display. May be empty.
+  Connectivity connectivity;  ///< Never empty, and `conductors_of` accepts it.
   std::vector<std::string> warnings;
 };
 

@@ -40,12 +40,12 @@ struct SceneCell {
   uint32_t largest = 0;  ///< The size class of its thickest shape.
   bool block = false;
   uint32_t pruned_from = kNone;  ///< The number of the cell of which it is a part.
-  uint32_t height = 0;      ///< Levels of cells below it.
-  uint32_t levels = 0;      ///< The same without blocks, as the layout counts them.
-  uint32_t stack_need = 0;  ///< The most entries that walking it depth first can add to a stack.
-  uint32_t uses = 0;        ///< How many placements name it, counted up to two.
-  double area_dbu2 = 0;     ///< Of all its shapes, overlapping or not.
-  double shapes = 0;        ///< Flattened.
+  uint32_t height = 0;           ///< Levels of cells below it.
+  uint32_t levels = 0;           ///< The same without blocks, as the layout counts them.
+  uint32_t stack_need = 0;       ///< The most entries that walking it depth first can add to a stack.
+  uint32_t uses = 0;             ///< How many placements name it, counted up to two.
+  double area_dbu2 = 0;          ///< Of all its shapes, overlapping or not.
+  double shapes = 0;             ///< Flattened.
   Pile pile;
   std::array<float, 32> flat_shapes{};  ///< By bucket.
   std::array<float, 32> own_shapes{};   ///< The same without its placements.

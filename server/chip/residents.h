@@ -54,7 +54,7 @@ public:
   /// Frees the chips that nobody else holds.
   void sweep();
 
-  /// The limits for one more chip, beside these and whatever else runs on the machine. Sweeps first.
+  /// The limits for one more chip, beside these and whatever else runs on the machine. Sweeps, and may wait for loads.
   Limits limits_for_another();
 
   [[nodiscard]] Usage usage() const;
