@@ -63,8 +63,8 @@ std::shared_ptr<Lane> Workspace::borrow_lane(const Stacks& stacks) {
 
 void Workspace::prepare(const Stacks& stacks) {
   if (prepared_.exchange(true)) return;
-  const std::shared_ptr<Lane> lane = borrow_lane(stacks);
-  const Lists lists = borrow_lists(1);
+  const std::array lanes = {borrow_lane(stacks), borrow_lane(stacks)};
+  const std::array lists = {borrow_lists(bins_per_pass_), borrow_lists(bins_per_pass_)};
 }
 
 std::vector<Buffer> Workspace::send(std::span<const std::byte> bytes) {

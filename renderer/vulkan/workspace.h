@@ -90,7 +90,7 @@ public:
   [[nodiscard]] Lists borrow_lists(uint32_t bins);
   [[nodiscard]] std::shared_ptr<Lane> borrow_lane(const Stacks& stacks);
 
-  /// Allocating stalls the device for several frames, so this makes enough for one viewer. Only the first call counts.
+  /// Allocating stalls the device for several frames, so this makes enough for two viewers. Only the first call counts.
   void prepare(const Stacks& stacks);
 
   /// Copies `bytes` into as many new buffers as they need, a little at a time and beside other viewers' frames.
