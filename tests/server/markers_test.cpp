@@ -280,9 +280,9 @@ TEST_F(Markers, ANextRevisionGainsTheWaiversThatItHasNotDecidedOn) {
 
 TEST_F(Markers, WhatAnotherProcessDecidesShowsUp) {
   MarkerLedger ledger(server.layout_id());
-  const LedgerEntry entry{{MarkerDecision::kWaive, "id", "Ada", 0, "Elsewhere"}, {owner.nth(1).shape().id().key()}};
+  const LedgerEntry entry{{MarkerDecision::kWaive, "id", "Lead", 0, "Elsewhere"}, {owner.nth(1).shape().id().key()}};
   Database(server.data.path, server.database_url).write([&](soci::session& sql) { ledger.append(sql, {&entry, 1}); });
-  EXPECT_TRUE(eventually([&] { return owner.nth(1).waiver().person().name() == "Ada"; }));
+  EXPECT_TRUE(eventually([&] { return owner.nth(1).waiver().person().name() == "Lead"; }));
 }
 
 TEST_F(Markers, ALinkToOneCellLearnsNothingOfMarkersOutsideIt) {

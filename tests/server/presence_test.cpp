@@ -44,8 +44,8 @@ wire::Lead lead_on(CellIndex top_cell) {
 
 struct Presence : testing::Test {
   TestServer server;
-  Guest ada{server};
-  Guest bob{server};
+  Guest designer{server};
+  Guest colleague{server};
 };
 
 TEST(Names, AreOneTidyLineOfBoundedLength) {
@@ -80,29 +80,30 @@ TEST_F(Presence, PeopleSeeEachOtherComeAndGoAndThenHearNothing) {
   {
     Guest visitor(server, Role::kViewer);
     visitor_seat = visitor.seat;
-    ada.hear_out(visitor);
-    EXPECT_EQ(ada.member(visitor).role(), wire::ROLE_VIEWER);
-    EXPECT_NE(ada.member(visitor).person().colour(), ada.member(bob).person().colour());
+    designer.hear_out(visitor);
+    EXPECT_EQ(designer.member(visitor).role(), wire::ROLE_VIEWER);
+    EXPECT_NE(designer.member(visitor).person().colour(), designer.member(colleague).person().colour());
     EXPECT_EQ(visitor.room.members.size(), 3U);
   }
-  ada.await([&] { return !ada.room.members.contains(visitor_seat); });
-  EXPECT_FALSE(ada.receive(now_s() + 0.5));
+  designer.await([&] { return !designer.room.members.contains(visitor_seat); });
+  EXPECT_FALSE(designer.receive(now_s() + 0.5));
 }
 
 TEST_F(Presence, CursorsAndCamerasReachOnlyThoseOnTheSameCell) {
   Guest elsewhere(server);
   elsewhere.show(block());
-  ada.hear_out(elsewhere);
-  ada.tell(pointer_at(12.5, -7));
-  ada.settle(test_camera(1));
-  bob.await([&] { return bob.room.pointers.contains(ada.seat) && bob.room.sights.contains(ada.seat); });
-  EXPECT_EQ(bob.room.pointers.at(ada.seat).x(), 12.5);
-  EXPECT_EQ(from_wire(bob.room.sights.at(ada.seat).viewport()), test_camera(1).viewport);
-  elsewhere.hear_out(ada);
+  designer.hear_out(elsewhere);
+  designer.tell(pointer_at(12.5, -7));
+  designer.settle(test_camera(1));
+  colleague.await(
+      [&] { return colleague.room.pointers.contains(designer.seat) && colleague.room.sights.contains(designer.seat); });
+  EXPECT_EQ(colleague.room.pointers.at(designer.seat).x(), 12.5);
+  EXPECT_EQ(from_wire(colleague.room.sights.at(designer.seat).viewport()), test_camera(1).viewport);
+  elsewhere.hear_out(designer);
   EXPECT_FALSE(has_heard_of_places(elsewhere));
 
   elsewhere.show(test_chip().top.value());
-  elsewhere.await([&] { return elsewhere.room.pointers.contains(ada.seat); });
+  elsewhere.await([&] { return elsewhere.room.pointers.contains(designer.seat); });
 }
 
 TEST_F(Presence, ASlowReaderGetsABoundedBacklogAndThenTheNewest) {
@@ -110,46 +111,46 @@ TEST_F(Presence, ASlowReaderGetsABoundedBacklogAndThenTheNewest) {
   slow.room.confirms = false;
   constexpr int kMoves = 60;
   for (int move = 1; move <= kMoves; ++move) {
-    ada.tell(pointer_at(move, 0));
-    ada.catch_up();
-    bob.await([&] { return bob.room.pointers[ada.seat].x() == move; });
+    designer.tell(pointer_at(move, 0));
+    designer.catch_up();
+    colleague.await([&] { return colleague.room.pointers[designer.seat].x() == move; });
   }
   slow.catch_up();
   EXPECT_EQ(slow.news.size(), 24U);
   wire::NewsReceipt receipt;
   receipt.set_number(slow.news.back().number());
   slow.tell(receipt);
-  slow.await([&] { return slow.room.pointers[ada.seat].x() == kMoves; });
+  slow.await([&] { return slow.room.pointers[designer.seat].x() == kMoves; });
   EXPECT_EQ(slow.news.size(), 25U);
 }
 
 TEST_F(Presence, AChainFollowsItsHeadAndACycleChangesTheLeader) {
   Guest cy(server);
-  bob.follow(ada);
-  cy.follow(bob, ada);
-  ada.follow(cy);
+  colleague.follow(designer);
+  cy.follow(colleague, designer);
+  designer.follow(cy);
   cy.await([&] { return cy.room.guidance.leader() == 0; });
-  bob.await([&] { return bob.room.guidance.leader() == cy.seat; });
-  EXPECT_EQ(bob.member(bob).follows(), ada.seat);
+  colleague.await([&] { return colleague.room.guidance.leader() == cy.seat; });
+  EXPECT_EQ(colleague.member(colleague).follows(), designer.seat);
 }
 
 TEST_F(Presence, WhenALeaderLeavesTheNextInTheChainLeads) {
   {
     const Guest leader(server);
-    ada.follow(leader);
-    bob.follow(ada, leader);
+    designer.follow(leader);
+    colleague.follow(designer, leader);
   }
-  bob.await([&] { return bob.room.guidance.leader() == ada.seat; });
-  ada.await([&] { return ada.room.guidance.leader() == 0; });
+  colleague.await([&] { return colleague.room.guidance.leader() == designer.seat; });
+  designer.await([&] { return designer.room.guidance.leader() == 0; });
 }
 
 TEST_F(Presence, FollowersAloneAreToldWhatTheLeaderShows) {
   Guest bystander(server);
-  bob.follow(ada);
-  ada.tell(lead_on(test_chip().top.value()));
-  bob.hear_out(ada);
-  EXPECT_EQ(bob.room.guidance.lead().mirrored().at("rulers"), "a secret ruler");
-  bystander.hear_out(ada);
+  colleague.follow(designer);
+  designer.tell(lead_on(test_chip().top.value()));
+  colleague.hear_out(designer);
+  EXPECT_EQ(colleague.room.guidance.lead().mirrored().at("rulers"), "a secret ruler");
+  bystander.hear_out(designer);
   EXPECT_THAT(all_heard_by(bystander), Not(HasSubstr("secret")));
 }
 
@@ -157,43 +158,43 @@ TEST_F(Presence, OnlyReviewersSummonAndUseTheLaser) {
   Guest viewer(server, Role::kViewer);
   EXPECT_EQ(failure_of(viewer, wire::SummonRequest()), CallError::kForbidden);
   EXPECT_EQ(failure_of(viewer, pointer_at(1, 2, true)), CallError::kForbidden);
-  EXPECT_EQ(failure_of(ada, wire::SummonRequest()), std::nullopt);
-  EXPECT_EQ(failure_of(ada, pointer_at(1, 2, true)), std::nullopt);
-  viewer.await([&] { return viewer.room.summoner == ada.seat && viewer.room.pointers[ada.seat].laser(); });
-  bob.hear_out(viewer);
-  EXPECT_FALSE(bob.room.pointers.contains(viewer.seat));
+  EXPECT_EQ(failure_of(designer, wire::SummonRequest()), std::nullopt);
+  EXPECT_EQ(failure_of(designer, pointer_at(1, 2, true)), std::nullopt);
+  viewer.await([&] { return viewer.room.summoner == designer.seat && viewer.room.pointers[designer.seat].laser(); });
+  colleague.hear_out(viewer);
+  EXPECT_FALSE(colleague.room.pointers.contains(viewer.seat));
 }
 
 TEST_F(Presence, BadRequestsFailAlone) {
   wire::Lead huge;
   (*huge.mutable_mirrored())["rulers"].resize(70'000);
-  EXPECT_EQ(failure_of(ada, huge), CallError::kInvalid);
-  EXPECT_EQ(failure_of(ada, pointer_at(NAN, 0)), CallError::kInvalid);
-  EXPECT_EQ(failure_of(ada, follow_request(ada.seat)), CallError::kInvalid);
-  EXPECT_EQ(failure_of(ada, follow_request(9999)), CallError::kInvalid);
+  EXPECT_EQ(failure_of(designer, huge), CallError::kInvalid);
+  EXPECT_EQ(failure_of(designer, pointer_at(NAN, 0)), CallError::kInvalid);
+  EXPECT_EQ(failure_of(designer, follow_request(designer.seat)), CallError::kInvalid);
+  EXPECT_EQ(failure_of(designer, follow_request(9999)), CallError::kInvalid);
   TestViewer stranger(server);
   stranger.until(wire::ServerMessage::kLayout);
   EXPECT_EQ(failure_of(stranger, pointer_at(0, 0)), CallError::kInvalid);
-  bob.hear_out(ada);
+  colleague.hear_out(designer);
 }
 
 TEST_F(Presence, AScopedFollowerLearnsNothingOfALeaderOutsideItsScope) {
   Guest vendor(server, Role::kReviewer, {name_of(block())});
-  vendor.follow(ada);
-  ada.tell(lead_on(test_chip().top.value()));
-  ada.tell(pointer_at(1, 2, true));
-  ada.tell(wire::SummonRequest());
-  ada.settle(test_camera(1));
-  bob.await([&] { return bob.room.sights.contains(ada.seat); });
-  vendor.hear_out(ada);
-  EXPECT_EQ(vendor.member(ada).top_cell(), "");
+  vendor.follow(designer);
+  designer.tell(lead_on(test_chip().top.value()));
+  designer.tell(pointer_at(1, 2, true));
+  designer.tell(wire::SummonRequest());
+  designer.settle(test_camera(1));
+  colleague.await([&] { return colleague.room.sights.contains(designer.seat); });
+  vendor.hear_out(designer);
+  EXPECT_EQ(vendor.member(designer).top_cell(), "");
   EXPECT_FALSE(vendor.room.guidance.has_lead());
   EXPECT_EQ(vendor.room.summoner, 0U);
 
   // The last camera and pointer still tell where the leader was in the whole chip.
-  ada.show(block());
-  vendor.hear_out(ada);
-  EXPECT_EQ(vendor.member(ada).top_cell(), name_of(block()));
+  designer.show(block());
+  vendor.hear_out(designer);
+  EXPECT_EQ(vendor.member(designer).top_cell(), name_of(block()));
   EXPECT_FALSE(has_heard_of_places(vendor));
   EXPECT_THAT(all_heard_by(vendor), Not(HasSubstr(name_of(test_chip().top.value()))));
   EXPECT_THAT(all_heard_by(vendor), Not(HasSubstr("secret")));
@@ -205,10 +206,10 @@ TEST_F(Presence, InsideItsScopeAFollowerGetsOnlyItsOwnCellsAndLayers) {
   const CellIndex inner = layout.cells[block()].placements.at(0).cell;
   const Layer open = layout.layers.at(layout.cells[inner].rects.at(0).layer);
   Guest vendor(server, Role::kViewer, {name_of(block()), {{open.layer, open.datatype}}});
-  vendor.follow(ada);
+  vendor.follow(designer);
 
   const CellIndex top = test_chip().top.value();
-  ada.show(block(), [&](wire::Show& show) {
+  designer.show(block(), [&](wire::Show& show) {
     show.mutable_hidden_cells()->resize(layout.cells.size() / 8 + 1);
     for (const CellIndex cell : {inner, top})
       (*show.mutable_hidden_cells())[cell / 8] |= static_cast<char>(1 << cell % 8);
@@ -221,8 +222,8 @@ TEST_F(Presence, InsideItsScopeAFollowerGetsOnlyItsOwnCellsAndLayers) {
     id.set_layer(layer.layer);
     id.set_datatype(layer.datatype);
   }
-  ada.tell(lead);
-  vendor.hear_out(ada);
+  designer.tell(lead);
+  vendor.hear_out(designer);
 
   const wire::View& view = vendor.room.guidance.lead().view();
   EXPECT_EQ(view.top_cell(), name_of(block()));

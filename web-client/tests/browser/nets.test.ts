@@ -76,34 +76,34 @@ test("two taps of a finger give a path, or say that there is none", async () => 
 });
 
 test("nets come from the search, the inspector and repeated taps, and a follower sees them", async () => {
-  const ada = await enter(await suite.join(DESKTOP), "Ada", suite.server.link());
-  const bob = await enter(suite.user, "Bob", suite.server.link());
-  await bob.choose("People");
-  await bob.choose("Start following Ada");
+  const lead = await enter(await suite.join(DESKTOP), "Lead", suite.server.link());
+  const vendor = await enter(suite.user, "Vendor", suite.server.link());
+  await vendor.choose("People");
+  await vendor.choose("Start following Lead");
 
-  await ada.openPanel("Search");
-  await ada.fill("Search", "clk");
-  await ada.move(() => ada.choose("Trace its net"));
-  await bob.awaitText(".net-banner", `${SIGNAL}1 pin · 2 shapes`);
-  await ada.openPanel("Nets");
-  const pin = await ada.move(() => ada.click(".net-pin", "gate"));
+  await lead.openPanel("Search");
+  await lead.fill("Search", "clk");
+  await lead.move(() => lead.choose("Trace its net"));
+  await vendor.awaitText(".net-banner", `${SIGNAL}1 pin · 2 shapes`);
+  await lead.openPanel("Nets");
+  const pin = await lead.move(() => lead.click(".net-pin", "gate"));
   expect([pin.xUm, pin.yUm]).toEqual([expect.closeTo(12.8, 1), expect.closeTo(5.1, 1)]);
-  await awaitYellow(bob, 11, 5.1, true);
-  await ada.choose("Hide it");
-  await awaitYellow(bob, 11, 5.1, false);
+  await awaitYellow(vendor, 11, 5.1, true);
+  await lead.choose("Hide it");
+  await awaitYellow(vendor, 11, 5.1, false);
 
-  await ada.move(() => ada.type("fw"));
-  await tapAt(ada, 6.2, 5.1);
-  await awaitNets(ada, "Unnamed net", SIGNAL);
-  await tapAt(ada, 6.2, 5.1);
-  await awaitNets(ada, SIGNAL);
-  await bob.awaitText(".net-banner", SIGNAL);
+  await lead.move(() => lead.type("fw"));
+  await tapAt(lead, 6.2, 5.1);
+  await awaitNets(lead, "Unnamed net", SIGNAL);
+  await tapAt(lead, 6.2, 5.1);
+  await awaitNets(lead, SIGNAL);
+  await vendor.awaitText(".net-banner", SIGNAL);
 
-  await ada.keys("Shift", "K");
-  await ada.type("v");
-  await tapAt(ada, 6.2, 3);
-  await ada.choose("Trace its net");
-  for (const user of [ada, bob]) await user.awaitText(".net-banner", "Unnamed net1 shape");
+  await lead.keys("Shift", "K");
+  await lead.type("v");
+  await tapAt(lead, 6.2, 3);
+  await lead.choose("Trace its net");
+  for (const user of [lead, vendor]) await user.awaitText(".net-banner", "Unnamed net1 shape");
 });
 
 test("a tap in 3D traces the wire that is seen there", async () => {

@@ -157,7 +157,7 @@ test("a finger orbits, two pinch and twist, and a tap inspects the layer that it
 });
 
 test("settings reach the picture and the link, a comment keeps them and its layer, and the view can be saved", async () => {
-  const user = await enter(suite.user, "Ada", `${suite.server.link()}&${LEANING}`);
+  const user = await enter(suite.user, "Lead", `${suite.server.link()}&${LEANING}`);
   await user.openPanel("3D settings");
   await move(user, () => user.choose("Orthographic"));
   await user.tab.focus('input[aria-label="Height"]');
@@ -189,21 +189,21 @@ test("settings reach the picture and the link, a comment keeps them and its laye
 });
 
 test("a follower is taken into 3D, sees the leader's cursor on the same spot, and comes out again", async () => {
-  const ada = await enter(suite.user, "Ada", suite.server.link());
-  const bob = await enter(await suite.join(SMALL_PHONE), "Bob", suite.server.link());
-  await bob.choose("People");
-  await bob.choose("Start following Ada");
-  await bob.awaitText(".follow-banner", "Following Ada");
-  await ada.choose("3D");
-  await eventually(async () => expect(await stanceOf(bob)).toMatchObject({ tiltDeg: expect.closeTo(55) as number }));
-  await bob.awaitStatus("Sharp");
+  const lead = await enter(suite.user, "Lead", suite.server.link());
+  const vendor = await enter(await suite.join(SMALL_PHONE), "Vendor", suite.server.link());
+  await vendor.choose("People");
+  await vendor.choose("Start following Lead");
+  await vendor.awaitText(".follow-banner", "Following Lead");
+  await lead.choose("3D");
+  await eventually(async () => expect(await stanceOf(vendor)).toMatchObject({ tiltDeg: expect.closeTo(55) as number }));
+  await vendor.awaitStatus("Sharp");
   await eventually(async () => {
-    await ada.page.moveMouse(await pixelOf(ada, ON_PLATE));
-    expect(await inkNear(bob, await pixelOf(bob, ON_PLATE), 4, true)).toBeGreaterThan(0);
+    await lead.page.moveMouse(await pixelOf(lead, ON_PLATE));
+    expect(await inkNear(vendor, await pixelOf(vendor, ON_PLATE), 4, true)).toBeGreaterThan(0);
   });
-  await ada.choose("3D");
-  await eventually(() => expect(stanceOf(bob)).rejects.toThrow());
-  await bob.expectExactPicture(suite.server);
+  await lead.choose("3D");
+  await eventually(() => expect(stanceOf(vendor)).rejects.toThrow());
+  await vendor.expectExactPicture(suite.server);
 });
 
 test("without a stack, the page says that heights are nominal", async () => {

@@ -42,40 +42,40 @@ async function type(user: ChromiumUser, field: string, text: string): Promise<vo
 }
 
 test("a finger makes a stack and a connection, which last, and which a link and a follower get", async () => {
-  const ada = await enter(await suite.join(PHONE), "Ada", suite.server.link());
-  await ada.openPanel("Stack");
-  await ada.awaitText(".tech-note", "Heights are nominal");
-  await ada.click(".tech-slab-head", "2/0");
-  await type(ada, "Layers", "2/0 &");
-  await ada.awaitText(".tech-entry [role=alert]", "expected a layer");
-  await ada.keys("Escape");
-  await type(ada, "Thickness", "1000 nm");
-  await awaitSlabs(ada, ...THICKENED);
-  await ada.choose("Connections");
-  await ada.choose("Add a connection");
-  await ada.takeTool("Trace a net");
-  await tapAt(ada, 1, 4.5);
-  await ada.awaitText(".net-banner", "3 shapes");
+  const lead = await enter(await suite.join(PHONE), "Lead", suite.server.link());
+  await lead.openPanel("Stack");
+  await lead.awaitText(".tech-note", "Heights are nominal");
+  await lead.click(".tech-slab-head", "2/0");
+  await type(lead, "Layers", "2/0 &");
+  await lead.awaitText(".tech-entry [role=alert]", "expected a layer");
+  await lead.keys("Escape");
+  await type(lead, "Thickness", "1000 nm");
+  await awaitSlabs(lead, ...THICKENED);
+  await lead.choose("Connections");
+  await lead.choose("Add a connection");
+  await lead.takeTool("Trace a net");
+  await tapAt(lead, 1, 4.5);
+  await lead.awaitText(".net-banner", "3 shapes");
 
-  const bob = await enter(suite.user, "Bob", suite.server.link());
-  await bob.openPanel("Stack");
-  await awaitSlabs(bob, ...NOMINAL);
-  await bob.choose("People");
-  await bob.choose("Start following Ada");
-  await awaitSlabs(bob, ...THICKENED);
-  await bob.awaitText(".net-banner", "3 shapes");
+  const vendor = await enter(suite.user, "Vendor", suite.server.link());
+  await vendor.openPanel("Stack");
+  await awaitSlabs(vendor, ...NOMINAL);
+  await vendor.choose("People");
+  await vendor.choose("Start following Lead");
+  await awaitSlabs(vendor, ...THICKENED);
+  await vendor.awaitText(".net-banner", "3 shapes");
 
-  await eventually(() => expect(ada.tab.url()).toMatch(/nets=.*tech=|tech=.*nets=/));
-  await bob.open(`${suite.server.link()}&${new URL(ada.tab.url()).hash.slice(1)}`);
-  await bob.awaitText(".net-banner", "3 shapes");
-  await bob.openPanel("Stack");
-  await bob.awaitText(".tech-footer", "came with a link");
+  await eventually(() => expect(lead.tab.url()).toMatch(/nets=.*tech=|tech=.*nets=/));
+  await vendor.open(`${suite.server.link()}&${new URL(lead.tab.url()).hash.slice(1)}`);
+  await vendor.awaitText(".net-banner", "3 shapes");
+  await vendor.openPanel("Stack");
+  await vendor.awaitText(".tech-footer", "came with a link");
 
-  await ada.open(suite.server.address());
-  await ada.openPanel("Stack");
-  await awaitSlabs(ada, ...THICKENED);
-  await ada.click(".tech-footer button", "Reset");
-  await awaitSlabs(ada, ...NOMINAL);
+  await lead.open(suite.server.address());
+  await lead.openPanel("Stack");
+  await awaitSlabs(lead, ...THICKENED);
+  await lead.click(".tech-footer button", "Reset");
+  await awaitSlabs(lead, ...NOMINAL);
 });
 
 test("a dropped file lists its problems, is saved for everybody and as a file, and outlasts a restart", async () => {
