@@ -125,12 +125,12 @@ TEST_F(Presence, ASlowReaderGetsABoundedBacklogAndThenTheNewest) {
 }
 
 TEST_F(Presence, AChainFollowsItsHeadAndACycleChangesTheLeader) {
-  Guest cy(server);
+  Guest third(server);
   colleague.follow(designer);
-  cy.follow(colleague, designer);
-  designer.follow(cy);
-  cy.await([&] { return cy.room.guidance.leader() == 0; });
-  colleague.await([&] { return colleague.room.guidance.leader() == cy.seat; });
+  third.follow(colleague, designer);
+  designer.follow(third);
+  third.await([&] { return third.room.guidance.leader() == 0; });
+  colleague.await([&] { return colleague.room.guidance.leader() == third.seat; });
   EXPECT_EQ(colleague.member(colleague).follows(), designer.seat);
 }
 
