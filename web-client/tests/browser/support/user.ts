@@ -134,9 +134,11 @@ export class User {
 
   /** Does something that changes the view, and waits for it to come to rest. */
   async move(action: () => Promise<unknown>): Promise<SeenView> {
-    const before = await this.view();
+    // The scale is left out: it changes with the canvas's width, a moment before the kept view does.
+    const kept = async () => ({ ...(await this.view()), umPerCssPx: undefined });
+    const before = await kept();
     await action();
-    await eventually(async () => expect(await this.view()).not.toEqual(before));
+    await eventually(async () => expect(await kept()).not.toEqual(before));
     return this.view();
   }
 
