@@ -157,7 +157,8 @@ TEST(CalibreReader, ACellRecordHoldsUntilTheNextOrTheNextCheck) {
 
 TEST(CalibreReader, TakesWaiversFromTheResultsAndFromTheFileBesideThem) {
   const ScratchFolder folder;
-  folder.write("drc.results.waived", "top 1000\nM1.S\n0 0 2 Jan 1 00:00:00 2020\nWE0 vendor 2020-02-02\nWE0 Seal ring\n");
+  folder.write("drc.results.waived",
+               "top 1000\nM1.S\n0 0 2 Jan 1 00:00:00 2020\nWE0 vendor 2020-02-02\nWE0 Seal ring\n");
   const MarkerSet set = read_markers(folder.write("drc.results", calibre_sample()));
   std::vector<std::string> reasons;
   for (const Marker& marker : set.markers) reasons.emplace_back(marker.waived ? set.text(marker.comment) : "-");
