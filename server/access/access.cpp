@@ -4,6 +4,7 @@
 
 #include "layout/text.h"
 #include "server/access/holdings.h"
+#include "server/access/late_revocations.h"
 #include "server/access/token.h"
 
 namespace diecast {
@@ -54,6 +55,11 @@ std::string why_not(session& sql, const Link& link, const std::string& person) {
 }
 
 }  // namespace
+
+Access::Access(const std::filesystem::path& data_folder, const std::string& database_url)
+    : data_folder_(data_folder), database_(data_folder, database_url) {
+  resume_revocations(*this);
+}
 
 std::string Access::layout_id(const std::filesystem::path& file) {
   const std::string path = file.empty() ? "" : std::filesystem::weakly_canonical(std::filesystem::absolute(file));

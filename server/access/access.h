@@ -42,9 +42,10 @@ public:
   /// The most browsers that one link lets in.
   static constexpr size_t kMaxGuests = 2000;
 
-  explicit Access(const std::filesystem::path& data_folder, const std::string& database_url = "")
-      : database_(data_folder, database_url) {}
+  explicit Access(const std::filesystem::path& data_folder, const std::string& database_url = "");
 
+  /// Empty for a command that has only a database.
+  [[nodiscard]] const std::filesystem::path& data_folder() const { return data_folder_; }
   Database& database() { return database_; }
   Links links() { return Links(database_); }
 
@@ -88,13 +89,15 @@ public:
   /// Every credential, code, link and API token.
   void revoke_all();
 
-  /// Records that this process serves a layout at `url`, for `running_servers`.
+  /// Records that this process serves a layout at `url`, for `running_servers`. The first outlasts an outage, or links
+  /// would be made for a revision that is no longer shown.
   void announce(const std::string& url, const std::string& layout_id, const std::string& sha256);
   void announce_library(const std::string& url, const std::vector<std::string>& places);
   /// Those on this machine.
   std::vector<RunningServer> running_servers();
 
 private:
+  const std::filesystem::path data_folder_;
   Database database_;
 };
 

@@ -43,19 +43,6 @@ bool is_repeated(Database& database, Deed deed, const AuditRecord& record) {
   return count > 0;
 }
 
-void store(Database& database, const AuditRecord& record) {
-  const long long at = record.unix_us;
-  const std::string id = random_token(8);
-  database.write([&](session& sql) {
-    std::string path;
-    sql << "SELECT path FROM layouts WHERE id = :id", into(path), use(record.layout_id);
-    const std::string shown = sql.got_data() ? displayable(path) : "";
-    sql << "INSERT INTO audit VALUES (:at, :id, :deed, :person, :who, :role, :link, :address, :layout, :path, :what)",
-        use(at), use(id), use(record.deed), use(record.person), use(record.user), use(record.role), use(record.link_id),
-        use(record.address), use(record.layout_id), use(shown), use(record.what);
-  });
-}
-
 }  // namespace
 
 const char* deed_name(Deed deed) {
@@ -69,19 +56,34 @@ std::optional<Deed> parse_deed(std::string_view name) {
   return std::nullopt;
 }
 
-void audit(Database& database, const Grant& who, Deed deed, const std::string& layout_id, const std::string& what) {
+AuditRecord record_of_deed(const Grant& who, Deed deed, const std::string& layout_id, const std::string& what) {
   const auto now = std::chrono::system_clock::now().time_since_epoch();
-  const AuditRecord record{.unix_us = std::chrono::duration_cast<std::chrono::microseconds>(now).count(),
-                           .deed = deed_name(deed),
-                           .person = who.person,
-                           .user = clipped(who.user),
-                           .role = role_name(who.role),
-                           .link_id = who.link_id,
-                           .address = clipped(who.address),
-                           .layout_id = layout_id,
-                           .what = clipped(what)};
+  return {.unix_us = std::chrono::duration_cast<std::chrono::microseconds>(now).count(),
+          .deed = deed_name(deed),
+          .person = who.person,
+          .user = clipped(who.user),
+          .role = role_name(who.role),
+          .link_id = who.link_id,
+          .address = clipped(who.address),
+          .layout_id = layout_id,
+          .what = clipped(what)};
+}
+
+void add_to_audit(session& sql, const AuditRecord& record) {
+  const long long at = record.unix_us;
+  const std::string id = random_token(8);
+  std::string path;
+  sql << "SELECT path FROM layouts WHERE id = :id", into(path), use(record.layout_id);
+  const std::string shown = sql.got_data() ? displayable(path) : "";
+  sql << "INSERT INTO audit VALUES (:at, :id, :deed, :person, :who, :role, :link, :address, :layout, :path, :what)",
+      use(at), use(id), use(record.deed), use(record.person), use(record.user), use(record.role), use(record.link_id),
+      use(record.address), use(record.layout_id), use(shown), use(record.what);
+}
+
+void audit(Database& database, const Grant& who, Deed deed, const std::string& layout_id, const std::string& what) {
+  const AuditRecord record = record_of_deed(who, deed, layout_id, what);
   try {
-    if (!is_repeated(database, deed, record)) store(database, record);
+    if (!is_repeated(database, deed, record)) database.write([&](session& sql) { add_to_audit(sql, record); });
   } catch (const DatabaseError& error) {
     log_failure(error);
     if (deed != Deed::kOpened && deed != Deed::kRevoked) {

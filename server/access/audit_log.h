@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "server/access/audit.h"
+#include "server/storage/database.h"
 
 namespace diecast {
 
@@ -29,6 +30,12 @@ struct AuditRecord {
   std::string path;  ///< The layout's, at the time.
   std::string what;
 };
+
+/// What `audit` would store now.
+AuditRecord record_of_deed(const Grant& who, Deed deed, const std::string& layout_id, const std::string& what);
+
+/// Within a write. It looks up the path.
+void add_to_audit(soci::session& sql, const AuditRecord& record);
 
 /// Oldest first, from `since_unix_s` and before `until_unix_s`. They are read in batches, and `take` runs between
 /// those. Blocks and throws as `Database` does.

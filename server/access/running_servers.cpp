@@ -33,11 +33,12 @@ void forget_server(session& sql, const std::string& host, const std::string& url
 void Access::announce(const std::string& url, const std::string& layout_id, const std::string& sha256) {
   const std::string host = host_name();
   const long long process = getpid();
-  database_.write([&](session& sql) {
+  const auto record = [=](session& sql) {
     forget_server(sql, host, url, process);
     sql << "INSERT INTO servers VALUES (:host, :url, :process, :layout, :sha) ON CONFLICT DO NOTHING", use(host),
         use(url), use(process), use(layout_id), use(sha256);
-  });
+  };
+  database_.write_or_queue({"the revision on show", record});
 }
 
 void Access::announce_library(const std::string& url, const std::vector<std::string>& places) {

@@ -63,6 +63,8 @@ void read_database(const Database& database, Readings& readings) {
   const Database::Health health = database.health();
   readings.add("diecast_database_up", "0 while the database cannot be reached.", health.reachable);
   readings.add("diecast_database_outages_total", "Times that it went away.", health.outages);
+  readings.add("diecast_database_queued_writes", "Writes that wait for it, such as revocations.",
+               database.queued_writes().size());
   readings.add("diecast_database_failures_total", "Jobs that failed.", health.failed_reads, {{"kind", "read"}});
   readings.add("diecast_database_failures_total", "", health.failed_writes, {{"kind", "write"}});
 }

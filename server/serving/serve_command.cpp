@@ -104,13 +104,14 @@ public:
     transport_.shut_down();
     // Time for close frames to leave, but not for a stalled viewer to answer.
     wait_while(200ms, [&] { return rooms_.viewer_count() > 0; });
+    for (const std::string& name : access_.database().queued_writes()) spdlog::error("Not in the database: {}", name);
     if (failed_) std::rethrow_exception(failure_);
     return 0;
   }
 
 private:
   [[nodiscard]] Catalogue::Options catalogue_options() const {
-    const std::string uploads = options_.uploads.empty() ? (data_folder_ / "uploads").string() : options_.uploads;
+    const std::string uploads = options_.uploads.empty() ? (data_folder_ / kUsualUploads).string() : options_.uploads;
     return {.places = options_.places,
             .upload_folder = options_.upload_quota_mb == 0 ? "" : uploads,
             .data_folder = data_folder_,
@@ -173,13 +174,15 @@ private:
   }
 
   /// Viewers' pages connect again by themselves and repeat what was not acknowledged, but a script's request would be
-  /// lost.
+  /// lost, and so would a queued write if the data folder goes with the container.
   void drain() {
     constexpr auto kErrandPatience = 25s;
     if (options_.drain_s > 0 || transport_.errands() > 0) spdlog::info("Draining");
     wait_while(options_.drain_s * 1s, [] { return !Doorbell::interrupted; });
     transport_.shut_down();
-    wait_while(kErrandPatience, [&] { return !Doorbell::interrupted && transport_.errands() > 0; });
+    wait_while(kErrandPatience, [&] {
+      return !Doorbell::interrupted && (transport_.errands() > 0 || !access_.database().queued_writes().empty());
+    });
   }
 
   const ServeOptions options_;

@@ -4,7 +4,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <chrono>
 #include <cstdlib>
 
 #include "layout/error.h"
@@ -13,7 +12,6 @@
 #include "server/compare/side_rights.h"
 #include "server/serving/serve_options.h"
 #include "server/site/site.h"
-#include "server/storage/database_error.h"
 
 namespace diecast {
 namespace {
@@ -51,14 +49,9 @@ Welcome::Welcome(Site& site, const ServeOptions& options)
   if (site.catalogue.is_library()) return;
   // For `diecast link`, which shares the revision on show.
   site.rooms.on_hashed.emplace_back([this](Lobby& /*lobby*/, const std::string& sha256) {
-    retrier_ = {};
-    if (!announce_revision(sha256, true)) {
-      retrier_ = std::jthread([this, sha256](const std::stop_token& stop) {
-        do {
-          std::this_thread::sleep_for(std::chrono::milliseconds(250));
-        } while (!stop.stop_requested() && !announce_revision(sha256, false));
-      });
-    }
+    const std::scoped_lock lock(mutex_);
+    sha256_ = sha256;
+    announce();
   });
 }
 
@@ -77,16 +70,6 @@ std::string Welcome::open() {
   const std::string link =
       link_with_code(site_.options.address, code) + (compared_id_.empty() ? "" : "&compare=" + compared_id_);
   return fmt::format("Open: {}\n{}", link, options_.lan ? terminal_qr_code(link) : "");
-}
-
-bool Welcome::announce_revision(const std::string& sha256, bool log) try {
-  const std::scoped_lock lock(mutex_);
-  sha256_ = sha256;
-  announce();
-  return true;
-} catch (const InputError& error) {
-  if (log) log_failure(error);
-  return false;
 }
 
 void Welcome::announce() {

@@ -2,7 +2,6 @@
 
 #include <mutex>
 #include <string>
-#include <thread>
 
 namespace diecast {
 
@@ -23,8 +22,6 @@ public:
   std::string open();
 
 private:
-  /// False if the database is away.
-  bool announce_revision(const std::string& sha256, bool log);
   void announce();
 
   Site& site_;
@@ -32,7 +29,6 @@ private:
   std::string compared_id_;
   std::mutex mutex_;
   std::string sha256_;
-  std::jthread retrier_;  // Or links would be made for a revision that is no longer shown.
 };
 
 }  // namespace diecast

@@ -6,14 +6,15 @@
 
 #include "layout/find_layer.h"
 #include "layout/text.h"
+#include "protocol/diecast.pb.h"
 #include "protocol/person.pb.h"
 #include "protocol/sharing.pb.h"
 #include "server/access/access.h"
 #include "server/access/audited_links.h"
 #include "server/access/holdings.h"
+#include "server/access/late_revocations.h"
 #include "server/base/qr_code.h"
 #include "server/room/room.h"
-#include "server/sharing/late_revocations.h"
 #include "server/storage/database_error.h"
 
 namespace diecast {
@@ -128,16 +129,19 @@ wire::MadeLink make_link(Room& room, const Caller& caller, const wire::MakeLinkR
   }
 }
 
-bool revoke(Room& room, LateRevocations& late, const Grant& who, const std::string& link_id) {
+bool revoke(Room& room, const Grant& who, const std::string& link_id) {
   try {
     return revoke_link(room.access, who, room.layout_id, link_id);
   } catch (const DatabaseError& error) {
-    if (error.cause != DatabaseError::kAway || !late.add(link_id, who)) throw;
-    throw CallError(
-        CallError::kUnavailable,
-        "The link's guests have been disconnected. The server cannot reach its database, and will revoke the link as "
-        "soon as it can. Check the list afterwards.");
+    if (error.cause != DatabaseError::kAway || !revoke_later(room.access, who, room.layout_id, link_id)) throw;
   }
+  for (const std::shared_ptr<Seat>& seat : room.seats()) {
+    if (seat->grant.link_id == link_id)
+      seat->peer->close({wire::CLOSE_CODE_UNAUTHORIZED, why_closed(Link::State::kRevoked)});
+  }
+  throw CallError(CallError::kUnavailable,
+                  "The link's guests have been disconnected, but the revocation is not stored yet: the server cannot "
+                  "reach its database. It keeps trying. Check later that the link has left this list.");
 }
 
 wire::QrModules make_qr_code(const Caller& /*caller*/, const wire::QrCodeRequest& request) {
@@ -164,11 +168,9 @@ void add_sharing_routes(Room& room, const std::string& address, const std::funct
       Role::kOwner, Lane::kStore,
       [&room, address](const Caller& caller, const auto&) { return list_links(room, caller, address); });
   room.routes.add<wire::MakeLinkRequest>(Role::kOwner, Lane::kStore, std::bind_front(make_link, std::ref(room)));
-  const auto late = std::make_shared<LateRevocations>(room, recheck);
   room.routes.add<wire::RevokeLinkRequest>(
-      Role::kOwner, Lane::kStore,
-      [&room, late, after_change](const Caller& caller, const wire::RevokeLinkRequest& request) {
-        return after_change(caller, revoke(room, *late, caller.seat->grant, request.link_id()));
+      Role::kOwner, Lane::kStore, [&room, after_change](const Caller& caller, const wire::RevokeLinkRequest& request) {
+        return after_change(caller, revoke(room, caller.seat->grant, request.link_id()));
       });
   room.routes.add<wire::RenewLinkRequest>(
       Role::kOwner, Lane::kStore, [&room, after_change](const Caller& caller, const wire::RenewLinkRequest& request) {

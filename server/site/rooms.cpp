@@ -18,7 +18,6 @@ using namespace std::chrono_literals;
 
 /// Even an empty room has threads, and asks the database for news.
 constexpr size_t kMaxIdleRooms = 16;
-constexpr auto kTimeToStore = 2s;
 
 }  // namespace
 
@@ -90,13 +89,7 @@ struct Rooms::State {
     if (rooms.on_failed) rooms.on_failed(std::current_exception());
   }
 
-  // The next five need the lock.
-
-  /// A room may hold a revocation that it could not store, so none leaves until the database has been back a while.
-  bool awaits_database() {
-    if (!access.database().health().reachable) stored_by = Clock::now() + kTimeToStore;
-    return Clock::now() < stored_by;
-  }
+  // The next four need the lock.
 
   std::shared_ptr<Lobby> use(const std::shared_ptr<Tenant>& tenant) {
     ++tenant->users;
@@ -138,8 +131,7 @@ struct Rooms::State {
 
   bool evict() {
     const std::scoped_lock lock(mutex);
-    return freeing || !lingering.empty() || std::ranges::any_of(leaving, is_unused) ||
-           (access.database().health().reachable && retire_longest_idle(false));
+    return freeing || !lingering.empty() || std::ranges::any_of(leaving, is_unused) || retire_longest_idle(false);
   }
 
   static bool is_unused(const std::shared_ptr<Tenant>& tenant) {
@@ -153,7 +145,7 @@ struct Rooms::State {
       const auto period =
           leaving.empty() && lingering.empty() ? std::min<Clock::duration>(options.idle_life, 1s) : 20ms;
       news.wait_for(lock, stop, period, [&] { return std::ranges::any_of(leaving, is_unused); });
-      if (!awaits_database()) retire_stale();
+      retire_stale();
       free_unused(lock);
     }
   }
@@ -200,7 +192,6 @@ struct Rooms::State {
   std::condition_variable_any news;
   Counts counts;
   bool freeing = false;
-  Clock::time_point stored_by;
   Tenants tenants;
   std::vector<std::shared_ptr<Tenant>> leaving;
   std::vector<std::weak_ptr<const Chip>> lingering;  ///< Of rooms that have left. A thumbnail may still be using one.

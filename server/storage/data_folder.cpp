@@ -30,8 +30,12 @@ Option database_option(std::string& url) {
   return {"--database", "URL", "postgresql://USER@HOST/NAME, instead of the SQLite database in the data folder", &url};
 }
 
+fs::path data_folder_path(const std::string& folder) {
+  return folder.empty() ? default_folder() : fs::path(folder);
+}
+
 fs::path make_data_folder(const std::string& folder) {
-  fs::path path = folder.empty() ? default_folder() : fs::path(folder);
+  fs::path path = data_folder_path(folder);
   try {
     if (fs::create_directories(path)) fs::permissions(path, fs::perms::owner_all);
   } catch (const fs::filesystem_error& error) {
@@ -42,7 +46,7 @@ fs::path make_data_folder(const std::string& folder) {
 
 fs::path used_data_folder(const std::string& folder, const std::string& database_url) {
   if (!database_url.empty()) return {};
-  fs::path path = folder.empty() ? default_folder() : fs::path(folder);
+  fs::path path = data_folder_path(folder);
   std::error_code error;
   if (fs::exists(path / kSqliteFileName, error)) return path;
   if (error) throw InputError(path.string() + ": " + error.message() + "; run this as the server's user");

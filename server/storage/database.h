@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <vector>
 
 namespace soci {
 class session;  // NOLINT(readability-identifier-naming)
@@ -20,6 +21,13 @@ namespace diecast {
 class Database {
 public:
   using Job = std::function<void(soci::session&)>;
+
+  /// A write that must not be given up.
+  struct LastingWrite {
+    std::string name;  ///< For the log, such as "the revocation of link 0a1b". It replaces a queued one of that name.
+    Job job;           ///< It may run twice, if the answer to its commit is lost.
+    std::function<void()> on_stored;  ///< May be empty. It must not use the database.
+  };
 
   struct Health {
     bool reachable = true;
@@ -40,7 +48,12 @@ public:
   /// among all who share the database, so what `job` has read stays true until it ends: keep it short.
   void write(const Job& job);
 
-  /// Never blocks.
+  /// Writes now or, if that fails, as soon as it can; after an outage, before any other job. It never throws
+  /// `DatabaseError`. The queue is in memory.
+  void write_or_queue(LastingWrite lasting);
+
+  /// The names of those that wait. This and the next never block.
+  [[nodiscard]] std::vector<std::string> queued_writes() const;
   [[nodiscard]] Health health() const;
 
   /// For messages. It holds no password.

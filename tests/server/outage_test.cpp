@@ -129,10 +129,52 @@ TEST_F(Outage, ARevocationInThePageOutlastsItsRoomsIdleTime) {
     postgres.stop();
     EXPECT_EQ(lead.refusal_of(revocation), CallError::kUnavailable);
   }
-  ASSERT_TRUE(eventually([&] { return library.rooms.viewer_count() == 0; }));
-  postgres.start();  // This takes many times the room's idle life.
-  ASSERT_TRUE(eventually([&] { return !library.rooms.is_open(id) && library.access.database().health().reachable; }));
+  ASSERT_TRUE(eventually([&] { return !library.rooms.is_open(id); }));
+  postgres.start();
+  ASSERT_TRUE(eventually([&] { return library.access.database().health().reachable; }));
   EXPECT_TRUE(library.access.links().of_layout(id).at(0).revoked);
+}
+
+TEST_F(Outage, TheNewestQueuedWriteOfANameIsMadeBeforeAnyLaterJob) {
+  Database database(folder.path(), postgres.url());
+  postgres.stop();
+  for (const std::string id : {"older", "newer"}) {
+    database.write_or_queue(
+        {"a row", [id](session& sql) { sql << "INSERT INTO layouts VALUES ('" << id << "', '')"; }});
+  }
+  EXPECT_THAT(database.queued_writes(), ElementsAre("a row"));
+  postgres.start();
+  std::string found;
+  ASSERT_TRUE(eventually([&] { return database.health().reachable; }));
+  database.read([&](session& sql) { sql << "SELECT id FROM layouts", soci::into(found); });
+  EXPECT_EQ(found, "newer");
+  EXPECT_THAT(database.queued_writes(), testing::IsEmpty());
+}
+
+TEST_F(Commands, ARevocationDuringAnOutageOutlastsTheServer) {
+  TestPostgres postgres;
+  Process server = serve({"--database", postgres.url()});
+  const Endpoint endpoint{.port = port_of(server.link())};
+  Access elsewhere("", postgres.url());
+  const std::string id = elsewhere.layout_id(file_);
+  wire::RevokeLinkRequest revocation;
+  revocation.set_link_id(elsewhere.links().make(id, {}).link.id);
+  Reviewer lead(endpoint, id, credential_from(server.link(), endpoint));
+  postgres.stop();
+  EXPECT_EQ(lead.refusal_of(revocation), CallError::kUnavailable);
+  EXPECT_THAT(lead.complaint, HasSubstr("not stored yet"));
+  server.send(SIGKILL);
+  server.exit_status();
+  postgres.start();
+
+  const Access of_another_database(data_);
+  EXPECT_FALSE(elsewhere.links().of_layout(id).at(0).revoked);
+  EXPECT_THAT(serve({"--database", postgres.url()}).link(), HasSubstr("Open: "));
+  EXPECT_TRUE(elsewhere.links().of_layout(id).at(0).revoked);
+  EXPECT_TRUE(std::filesystem::is_empty(data_ / "revocations"));
+  Process audit = start({"audit", "--deed", "revoked", "--database", postgres.url()});
+  EXPECT_EQ(audit.exit_status(), 0);
+  EXPECT_THAT(audit.out(), AllOf(HasSubstr("link " + revocation.link_id()), HasSubstr("127.0.0.1")));
 }
 
 TEST_F(Commands, AServerWaitsForItsDatabaseLogsAnOutageOnceAndNeverThePassword) {
