@@ -22,7 +22,7 @@ int main(int argc, char** argv) {
                             diff_command(),
                             report_command(),
                             revision_command(),
-                            {"data", "Look after the database: data backup, data restore, data import, data move"},
+                            {"data", "Look after what is stored: data backup, data restore, data import, data move"},
                             data_backup_command(),
                             data_restore_command(),
                             data_import_command(),
@@ -31,6 +31,6 @@ int main(int argc, char** argv) {
                             bench_render_command(),
                             bench_stream_command()},
                .default_command = "serve",
-               .shared_keys = {"data", "database", "public-url"}},
+               .shared_keys = {"data", "database", "public-url", "uploads"}},
               argc, argv);
 }

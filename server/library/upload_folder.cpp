@@ -12,6 +12,7 @@
 #include "server/access/token.h"
 #include "server/catalogue/file_kinds.h"
 #include "server/net/http.h"
+#include "server/storage/data_folder.h"
 
 namespace diecast {
 namespace {
@@ -57,7 +58,7 @@ public:
 };
 
 UploadFolder::UploadFolder(fs::path path, uint64_t quota_bytes)
-    : path(std::move(path)), quota_bytes(quota_bytes), arriving_(this->path / ".arriving") {
+    : path(std::move(path)), quota_bytes(quota_bytes), arriving_(this->path / kArrivingUploads) {
   try {
     const auto turn = take_turn();
     std::ignore = measure(true);

@@ -1,16 +1,18 @@
 #include "server/storage/backup.h"
 
-#include <fcntl.h>
 #include <fmt/chrono.h>
 #include <soci/soci.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <ctime>
 #include <fstream>
+#include <optional>
 
 #include "layout/error.h"
+#include "server/base/fence.h"
+#include "server/storage/files.h"
+#include "server/storage/moving.h"
 #include "server/storage/schema.h"
 #include "server/storage/sqlite.h"
 #include "server/storage/tables.h"
@@ -20,34 +22,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-[[noreturn]] void fail_on(const fs::path& path, int error) {
-  throw InputError(fmt::format("{}: {}", path.string(), std::generic_category().message(error)));
-}
-
-/// A private folder that goes with this object.
-struct WorkFolder {
-  explicit WorkFolder(const fs::path& parent) {
-    std::string name = parent / "diecast-partial-XXXXXX";
-    if (mkdtemp(name.data()) == nullptr) fail_on(parent, errno);
-    file = fs::path(name) / kSqliteFileName;
-  }
-  WorkFolder(const WorkFolder&) = delete;
-  WorkFolder& operator=(const WorkFolder&) = delete;
-  ~WorkFolder() {
-    std::error_code ignored;
-    fs::remove_all(file.parent_path(), ignored);
-  }
-
-  fs::path file;
-};
-
-void sync_to_disk(const fs::path& path) {
-  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  if (descriptor < 0) fail_on(path, errno);
-  const int error = fsync(descriptor) == 0 ? 0 : errno;
-  close(descriptor);
-  if (error != 0) fail_on(path, error);
-}
+constexpr const char* kWorkFolderStem = "diecast-partial-";
 
 /// 0 if it is not one of ours.
 long long version_of(Engine& engine) {
@@ -73,21 +48,26 @@ void copy_rows(Engine& engine, long long version, const fs::path& file, const st
   });
 }
 
-/// With this program's schema.
-std::unique_ptr<Engine> open_copy(const fs::path& file, const fs::path& copy) {
+std::unique_ptr<Engine> open_backup(const fs::path& file) {
   std::ifstream stream(file, std::ios::binary);
   if (!stream) fail_on(file, errno);
   const InputError foreign(file.string() + ": this is not a backup of diecast's; if it is compressed, unpack it first");
   std::string start(15, ' ');
   if (!stream.read(start.data(), std::ssize(start)) || start != "SQLite format 3") throw InputError(foreign);
   stream.close();
-  copy_sqlite(file, copy);
-  std::unique_ptr<Engine> engine = open_sqlite(copy, SqliteUse::kWorkingCopy);
-  const long long version = version_of(*engine);
+  std::unique_ptr<Engine> backup = open_sqlite(file, SqliteUse::kBackup);
+  const long long version = version_of(*backup);
   if (version == 0) throw InputError(foreign);
   if (version > std::ssize(migrations())) throw InputError(file.string() + " is from a newer diecast; run that one");
-  migrate(*engine, migrations());
-  return engine;
+  return backup;
+}
+
+/// With this program's schema. Row by row is slower, and takes no room for uploads.
+std::unique_ptr<Engine> working_copy(Engine& backup, const fs::path& file, bool has_uploads) {
+  if (has_uploads || !backup.copy_to(file)) copy_rows(backup, version_of(backup), file, file);
+  std::unique_ptr<Engine> copy = open_sqlite(file, SqliteUse::kWorkingCopy);
+  migrate(*copy, migrations());
+  return copy;
 }
 
 bool holds_anything(soci::session& sql, const std::vector<StoredTable>& tables) {
@@ -126,23 +106,36 @@ fs::path name_for_replaced(const fs::path& folder) {
 
 }  // namespace
 
-void back_up(Engine& engine, const fs::path& file) {
+UploadTally back_up(Engine& engine, const fs::path& file, const UploadPlace& uploads) {
   if (fs::exists(fs::symlink_status(file))) throw InputError(file.string() + " is there already; name a new file");
   const long long version = version_of(engine);
   if (version == 0) throw InputError(engine.name + ": diecast has stored nothing there; see --data and --database");
   if (version > std::ssize(migrations())) throw InputError(engine.name + " is from a newer diecast; run that one");
 
   const fs::path folder = fs::absolute(file).parent_path();
-  const WorkFolder work(folder);
-  if (!engine.copy_to(work.file)) copy_rows(engine, version, work.file, file);
-  sync_to_disk(work.file);
-  fs::rename(work.file, file);
+  if (!uploads.folder.empty() && lies_in(fs::weakly_canonical(folder).native(), uploads.folder.native())) {
+    throw InputError(file.string() + " would lie among the uploads that it is to hold; name another folder");
+  }
+  const WorkFolder work(folder / kWorkFolderStem);
+  const fs::path draft = work.path / kSqliteFileName;
+  if (!engine.copy_to(draft)) copy_rows(engine, version, draft, file);
+  UploadTally tally = save_uploads(uploads, *open_sqlite(draft, SqliteUse::kWorkingCopy));
+  sync_to_disk(draft);
+  fs::rename(draft, file);
   sync_to_disk(folder);
+  return tally;
 }
 
-fs::path restore(Engine& engine, const fs::path& file, const RestoreOptions& options) {
-  const WorkFolder work(options.folder);
-  const std::unique_ptr<Engine> copy = open_copy(file, work.file);
+Restored restore(Engine& engine, const fs::path& file, const RestoreOptions& options) {
+  const std::unique_ptr<Engine> backup = open_backup(file);
+  const std::optional<UploadPlace> saved = place_of_saved_uploads(*backup);
+  const bool unpacks = saved && !options.uploads.folder.empty();
+  if (unpacks && options.uploads.is_usual && !saved->is_usual) {
+    throw InputError(fmt::format("{} holds the uploads of {}; say where they go with --uploads, or give --no-uploads",
+                                 file.string(), saved->folder.string()));
+  }
+  const WorkFolder work(options.folder / kWorkFolderStem);
+  const std::unique_ptr<Engine> copy = working_copy(*backup, work.path / kSqliteFileName, saved.has_value());
   const std::vector<StoredTable> tables = lasting_tables(std::ssize(migrations()));
   const auto check_free = [&](soci::session& sql, bool may_hold_data) {
     engine.claim(sql);
@@ -155,7 +148,8 @@ fs::path restore(Engine& engine, const fs::path& file, const RestoreOptions& opt
 
   engine.write([&](soci::session& sql) { engine.claim(sql); });  // Before a migration stops a running server's writes.
   migrate(engine, migrations());
-  fs::path replaced;
+  Restored restored;
+  fs::path& replaced = restored.replaced;
   engine.write([&](soci::session& sql) {
     if (check_free(sql, options.replace)) replaced = name_for_replaced(options.folder);
   });
@@ -165,6 +159,12 @@ fs::path restore(Engine& engine, const fs::path& file, const RestoreOptions& opt
     engine.read([&](soci::session& sql) { carry_revocations(sql, copied); });
     if (!options.keep_access) suspend_access(copied);
   });
+  if (unpacks) {
+    make_private_folders(options.uploads.folder);
+    const fs::path folder = fs::canonical(options.uploads.folder);
+    copy->write([&](soci::session& copied) { move_stored_paths(copied, saved->folder, folder); });
+    restored.uploads = unpack_uploads(*backup, folder);
+  }
   engine.write([&](soci::session& to) {
     check_free(to, !replaced.empty());
     to << "DELETE FROM servers";  // Its rows refer to layouts.
@@ -175,7 +175,7 @@ fs::path restore(Engine& engine, const fs::path& file, const RestoreOptions& opt
       for (const StoredTable& table : tables) copy_table(table, from, to, engine.name);
     });
   });
-  return replaced;
+  return restored;
 }
 
 }  // namespace diecast

@@ -96,6 +96,10 @@ std::map<std::string, std::string> reviewed_layouts(soci::session& sql) {
   return paths;
 }
 
+size_t move_stored_paths(soci::session& sql, const std::string& from, const std::string& to) {
+  return from == to ? 0 : carry_out(sql, {from, to});
+}
+
 size_t move_paths(Engine& engine, const fs::path& from, const fs::path& to) {
   if (from.empty() || !fs::exists(to)) {
     throw InputError(to.string() + ": there is no such file or folder; move it first, and name the new place second");

@@ -25,4 +25,7 @@ std::map<std::string, std::string> reviewed_layouts(soci::session& sql);
 /// Returns how many those are. Nobody else may have `engine` open. Throws `InputError`, and then changes nothing.
 size_t move_paths(Engine& engine, const std::filesystem::path& from, const std::filesystem::path& to);
 
+/// The same within a write, for canonical paths, of which `from` need hold no layout.
+size_t move_stored_paths(soci::session& sql, const std::string& from, const std::string& to);
+
 }  // namespace diecast

@@ -5,37 +5,29 @@
 #include <soci/soci.h>
 #include <soci/sqlite3/soci-sqlite3.h>
 #include <sys/file.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <csignal>
 #include <mutex>
-#include <system_error>
-#include <tuple>
+#include <optional>
 
 #include "server/storage/database_error.h"
+#include "server/storage/files.h"
 
 namespace diecast {
 namespace {
 
 namespace fs = std::filesystem;
 
-/// Or a command run by root would shut the service's user out.
-void hand_over(int descriptor, const fs::path& file) {
-  if (struct stat folder{}; geteuid() == 0 && stat(file.parent_path().c_str(), &folder) == 0) {
-    std::ignore = fchown(descriptor, folder.st_uid, folder.st_gid);
-  }
-}
-
 /// Private even in a folder that is not. SQLite gives its journal the same mode.
 void make_private_file(const fs::path& file, bool for_servers = false) {
   const int descriptor = open(file.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0600);
   if (descriptor >= 0) {
-    if (for_servers) hand_over(descriptor, file);
+    if (for_servers) hand_over(file);
     close(descriptor);
   } else if (errno != EEXIST) {
-    throw InputError(file.string() + ": " + std::generic_category().message(errno));
+    fail_on(file, errno);
   }
 }
 
@@ -64,8 +56,8 @@ public:
   explicit UsersLock(const fs::path& database) {
     const std::string file = database.string() + "-users";
     descriptor_ = open(file.c_str(), O_CREAT | O_RDWR | O_NOFOLLOW | O_CLOEXEC, 0600);
-    if (descriptor_ < 0) throw InputError(file + ": " + std::generic_category().message(errno));
-    hand_over(descriptor_, file);
+    if (descriptor_ < 0) fail_on(file, errno);
+    hand_over(file);
     flock(descriptor_, LOCK_SH);
   }
   UsersLock(const UsersLock&) = delete;
@@ -80,8 +72,11 @@ private:
 
 class SqliteEngine : public Engine {
 public:
-  SqliteEngine(const fs::path& file, SqliteUse use) : Engine(file.string()), use_(use), users_(file) {
-    make_private_file(file, use != SqliteUse::kWorkingCopy);
+  SqliteEngine(const fs::path& file, SqliteUse use) : Engine(file.string()), use_(use) {
+    if (use != SqliteUse::kBackup) {
+      users_.emplace(file);
+      make_private_file(file, use == SqliteUse::kOriginal);
+    }
     alone([&] { connect(sql_, file); });
   }
 
@@ -105,7 +100,7 @@ public:
   }
 
 private:
-  bool shut_others_out(soci::session& /*sql*/) override { return users_.make_exclusive(); }
+  bool shut_others_out(soci::session& /*sql*/) override { return users_ && users_->make_exclusive(); }
 
   void alone(const std::function<void()>& work) {
     const std::scoped_lock lock(mutex_);
@@ -133,7 +128,7 @@ private:
   }
 
   const SqliteUse use_;
-  const UsersLock users_;
+  std::optional<UsersLock> users_;
   std::mutex mutex_;
   soci::session sql_;
 };

@@ -15,6 +15,7 @@ inline constexpr const char* kSqliteFileName = "diecast.sqlite";
 enum class SqliteUse {
   kOriginal,  ///< Before a migration it is copied to FILE.vN.backup, where N is its version.
   kWorkingCopy,
+  kBackup,  ///< It exists and is only read, so nothing is made beside it.
 };
 
 /// If there is no `file`, makes one that only its owner may read. Throws `InputError`.

@@ -5,6 +5,7 @@
 
 #include "layout/error.h"
 #include "server/access/api_tokens.h"
+#include "server/access/audit.h"
 #include "server/markers/summary.h"
 #include "server/review/note_tables.h"
 #include "server/storage/backup.h"
@@ -124,7 +125,7 @@ TEST(Schema, HasOnlyColumnsThatABackupCopiesExactlyAndNoPathThatAMoveMisses) {
 struct Data : OnEitherDatabase {
   fs::path restore_into(const TestStore& target, RestoreOptions options) const {
     options.folder = target.data;
-    return restore(*engine_of(target), backup, options);
+    return restore(*engine_of(target), backup, options).replaced;
   }
 
   ScratchFolder files;
@@ -251,6 +252,65 @@ TEST_P(Data, IsLeftAloneByWhatIsNoWholeBackup) {
     EXPECT_THAT([&] { restore_into(store, {.replace = true}); }, refuses_with("backup.sqlite"));
   }
   EXPECT_EQ(Access(store.data, store.url).layouts().size(), 1);
+}
+
+TEST_P(Data, TakesItsUploadsAlongToAnotherFolderWithTheirLinks) {
+  const UploadPlace earlier{root / "uploads"};
+  const std::string large = "\0\xff"s + std::string(4 << 20, 'x') + "end\0"s;
+  fs::create_directories(earlier.folder / "team");
+  fs::create_directories(earlier.folder / ".arriving");
+  files.write("uploads/team/µ\xff.gds", large);
+  files.write("uploads/empty.lyp", "");
+  files.write("uploads/chip.gds", "first");
+  files.write("uploads/.arriving/half", "half");
+  fs::create_symlink(root / "uploads/chip.gds", earlier.folder / "link.gds");
+  const std::string id = Access(store.data, store.url).layout_id(earlier.folder / "chip.gds");
+  EXPECT_THAT([&] { back_up(*engine_of(store), earlier.folder / "team/b", earlier); },
+              refuses_with("among the uploads"));
+  EXPECT_EQ(back_up(*engine_of(store), backup, earlier).files, 3);
+
+  const TestStore other(new_url());
+  const UploadPlace later{root / "new/uploads"};
+  restore_into(other, {.uploads = later});
+  EXPECT_TRUE(contents_of(later.folder / "team/µ\xff.gds") == large);
+  EXPECT_EQ(fs::file_size(later.folder / "empty.lyp"), 0);
+  EXPECT_EQ(Access(other.data, other.url).layout_id(later.folder / "chip.gds"), id);
+
+  files.write("new/uploads/chip.gds", "second");
+  restore_into(other, {.replace = true, .uploads = later});
+  EXPECT_EQ(contents_of(later.folder / "chip.gds"), "first");
+  EXPECT_EQ(contents_of(later.folder / "before-restore-1-chip.gds"), "second");
+  EXPECT_EQ(std::distance(fs::directory_iterator(later.folder), {}), 4);
+
+  open_sqlite(backup)->write([](session& sql) { sql << "UPDATE upload_parts SET name = '../' || name"; });
+  EXPECT_THAT([&] { restore_into(other, {.replace = true, .uploads = later}); }, refuses_with("would lie outside"));
+}
+
+TEST_F(Commands, BackUpUploadsUnlessToldNotToAndNameThoseThatTheyMiss) {
+  const fs::path home = fs::canonical(home_.path());
+  for (const fs::path& folder : {data_ / "uploads", home / "shared"}) {
+    fs::create_directories(folder);
+    fs::copy_file(file_, folder / "sent.gds");
+  }
+  {
+    Access access(data_);
+    audit(access.database(), {}, Deed::kUploaded, access.layout_id(home / "shared/sent.gds"));
+  }
+  const auto run = [&](const Arguments& arguments) {
+    Process process = start(arguments);
+    EXPECT_EQ(process.exit_status(), 0) << process.err();
+    return process.out() + process.err();
+  };
+  EXPECT_THAT(run({"data", "backup", home / "usual"}),
+              AllOf(HasSubstr("and 1 upload to"), HasSubstr("shared/sent.gds")));
+  run({"data", "restore", home / "usual", "--data", home / "second"});
+  EXPECT_TRUE(contents_of(home / "second/uploads/sent.gds") == contents_of(file_));
+  EXPECT_THAT(run({"data", "backup", home / "bare", "--no-uploads"}), HasSubstr("and 0 uploads"));
+
+  const fs::path config = home_.write("team.toml", "uploads = 'shared'\n");
+  EXPECT_THAT(run({"data", "backup", home / "named", "--config", config}), testing::Not(HasSubstr("NOT")));
+  EXPECT_TRUE(refuses({"data", "restore", home / "named", "--data", home / "third"}, "say where they go"));
+  EXPECT_TRUE(refuses({"data", "backup", home / "other", "--uploads", home / "unmounted"}, "is not there"));
 }
 
 TEST_P(Data, FollowsAFolderThatHasMovedButNeverOverwritesAReview) {
