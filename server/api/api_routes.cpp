@@ -41,7 +41,7 @@ std::vector<LayoutRoute> layout_routes() {
       {"POST", "shared-links", make_shared_link,
        with_place({"role", "label", "days", "every_revision", "only_cell", "only_layers", "open_all"})},
       {"DELETE", "shared-links", revoke_shared_link, {"id"}},
-      {"GET", "comments", list_comments, {"status", "comment"}},
+      {"GET", "comments", list_comments, {"status", "comment", "areas"}},
       {"POST", "comments", add_comment, {"text", "at", "box", "marker", "cell", "layers", "key"}},
       {"POST", "comments/reply", reply_to_comment, {"comment", "text", "key"}},
       {"POST", "comments/resolve", resolve_comment, {"comment"}},

@@ -8,6 +8,7 @@
 #include "server/access/token.h"
 #include "server/api/answers.h"
 #include "server/api/place.h"
+#include "server/api/stored_review.h"
 #include "server/base/arguments.h"
 #include "server/review/json_forms.h"
 #include "server/review/review_desk.h"
@@ -97,7 +98,7 @@ HttpResponse list_comments(ScriptRequest& request) {
   if (!status.empty() && status != "open" && status != "resolved") {
     throw HttpError(400, fmt::format("status takes open or resolved, not {}.", in_quotes(status)));
   }
-  const Record record = record_of(request);
+  const Record record = read_review(request, request.fields.flag("areas").value_or(true));
   audit(request.site.access.database(), request.grant, Deed::kExported, request.layout_id, "comments");
   const wire::Note* only = nullptr;
   if (request.fields.has("comment")) only = &find_comment(record, request.fields.text("comment"));

@@ -11,9 +11,9 @@
 #include "server/access/link_words.h"
 #include "server/api/answers.h"
 #include "server/api/place.h"
+#include "server/api/stored_review.h"
 #include "server/base/arguments.h"
 #include "server/review/json_forms.h"
-#include "server/review/review_desk.h"
 #include "server/site/site.h"
 
 namespace diecast::api {
@@ -52,8 +52,7 @@ std::vector<std::string> place_keys(ScriptRequest& request) {
   if (request.fields.has("comment")) {
     if (has_view || request.fields.has("marker"))
       throw HttpError(400, "A link to a comment opens that one's own view.");
-    ScriptVisit& visit = request.visit();
-    const Record record = visit.review().record_for(visit.caller());
+    const Record record = read_review(request, false);
     keys.push_back("comment=" + find_comment(record, request.fields.text("comment")).id());
   }
   if (request.fields.has("marker")) {
@@ -86,7 +85,8 @@ Json link_json(const Link& link, const std::optional<std::string>& shown_sha256)
           {"expires", iso_time(static_cast<double>(link.expires_unix_s))},
           {"sha256", link.sha256.empty() ? Json() : Json(link.sha256)},
           {"only_cell", link.scope.cell.empty() ? Json() : Json(link.scope.cell)},
-          {"only_layers", layers.empty() ? Json() : layers}};
+          {"only_layers", layers.empty() ? Json() : layers},
+          {"shows_markers", layers.empty()}};
 }
 
 Json stored_link_json(const ScriptRequest& request, const std::string& id) {

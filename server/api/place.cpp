@@ -85,6 +85,10 @@ const wire::Note& find_comment(const Record& record, const std::string& name) {
 }
 
 MarkerShelf marker_sets(ScriptVisit& visit) {
+  // An empty list would pass for a clean layout.
+  if (!visit.caller().seat->grant.scope.layers.empty()) {
+    throw HttpError(403, "A link that is limited to some layers shows no markers.");
+  }
   MarkerShelf shelf;
   const auto all_read = [&] {
     shelf = visit.markers().shelf_for(visit.caller().seat);

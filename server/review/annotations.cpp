@@ -43,7 +43,7 @@ bool Annotations::shows(const wire::NoteFigure& figure) const {
 
 void Annotations::add_drawing(const wire::Note& drawing) {
   const Figure& figure = drawing.figure();
-  const std::vector<Pixel> points = points_of(figure);
+  const std::vector<Pixel> points = pixels_of(figure);
   std::string path = line(points);
   if (figure.kind() == Figure::ARROW) {
     const Pixel back = std::polar(18.0, std::arg(points[0] - points[1]));
@@ -60,7 +60,7 @@ void Annotations::add_finding(const wire::Note& comment) {
     const Window box = bounds_um(figure);
     const std::vector corners = {at(box.x0, box.y0), at(box.x1, box.y0), at(box.x1, box.y1), at(box.x0, box.y1)};
     if (std::ranges::find(corners, kBehindTheEye) == corners.end()) {
-      stroke(line(figure.xy_um_size() > 4 ? points_of(figure) : corners) + 'Z', kFindingColor);
+      stroke(line(figure.xy_um_size() > 4 ? pixels_of(figure) : corners) + 'Z', kFindingColor);
     }
   }
   const wire::PointUm pin = pin_um(figure);
@@ -92,10 +92,8 @@ Pixel Annotations::at(double x_um, double y_um) const {
   return px ? Pixel((*px)[0], (*px)[1]) : kBehindTheEye;
 }
 
-std::vector<Pixel> Annotations::points_of(const wire::NoteFigure& figure) const {
-  std::vector<Pixel> points;
-  for (int x = 0; x < figure.xy_um_size(); x += 2) points.push_back(at(figure.xy_um(x), figure.xy_um(x + 1)));
-  return points;
+std::vector<Pixel> Annotations::pixels_of(const wire::NoteFigure& figure) const {
+  return points_of(figure, [this](double x_um, double y_um) { return at(x_um, y_um); });
 }
 
 void Annotations::stroke(const std::string& path, uint32_t color) {

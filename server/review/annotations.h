@@ -34,7 +34,7 @@ private:
   using Pixel = std::complex<double>;
 
   [[nodiscard]] Pixel at(double x_um, double y_um) const;
-  [[nodiscard]] std::vector<Pixel> points_of(const wire::NoteFigure& figure) const;
+  [[nodiscard]] std::vector<Pixel> pixels_of(const wire::NoteFigure& figure) const;
   void stroke(const std::string& path, uint32_t color);
   void label(Pixel place, const std::string& text, const char* kind = "label");
 

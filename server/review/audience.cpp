@@ -25,7 +25,8 @@ Audience::Audience(Grant grant, const Layout* layout, std::string sha256, const 
 }
 
 bool Audience::covers(const wire::Note& note) const {
-  if (note.kind() == wire::Note::DELETED || !knows(note.sha256()) || !has_cell(note.top_cell())) return false;
+  if (note.kind() == wire::Note::DELETED || !knows(note.sha256())) return false;
+  if (!has_cell(renamed->name_now(note.top_cell()))) return false;
   if (note.view().has_comparison()) {
     const wire::Comparison& comparison = note.view().comparison();
     if (!sides->has(comparison.other()) || (!comparison.top_a().empty() && !has_cell(comparison.top_a()))) return false;
@@ -43,7 +44,7 @@ wire::Note Audience::shown(const wire::Note& note) const {
   part.set_number(note.number());
   part.set_former_number(note.former_number());
   part.set_sha256(note.sha256());
-  part.set_top_cell(note.top_cell());
+  part.set_top_cell(renamed->name_now(note.top_cell()));
   if (note.has_figure()) *part.mutable_figure() = note.figure();
   part.set_compared(note.view().has_comparison());
   if (const std::optional<wire::AreaChange> change = area_change_of(note)) {
@@ -68,6 +69,7 @@ wire::Note Audience::shown(const wire::Note& note) const {
 
 wire::View Audience::shown_view(const wire::Note& note) const {
   wire::View view = note.view();
+  renamed->update(view);
   if (grant.scope.whole()) return view;
   confine_layers(view);
   copy_nets_within(*layout_, note.view(), view);

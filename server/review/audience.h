@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -9,6 +10,7 @@
 
 #include "protocol/review.pb.h"
 #include "server/access/grant.h"
+#include "server/review/renamed_top.h"
 
 namespace diecast {
 
@@ -48,6 +50,7 @@ public:
   Revisions revisions;       ///< Those that they may know of.
   const std::shared_ptr<const Sides> sides = grant.sides->get();
   std::shared_ptr<const AreaChanges> area_changes;  ///< Of the whole layout, in their revision. May be null.
+  std::shared_ptr<const RenamedTop> renamed = std::make_shared<const RenamedTop>();  ///< The same, and never null.
 
 private:
   [[nodiscard]] std::optional<wire::AreaChange> area_change_of(const wire::Note& note) const;

@@ -101,6 +101,7 @@ wire::CarriedOver carry_over(soci::session& sql, const std::string& earlier_layo
   after.check_growth_from(before);
   later.put_notes(changed);
   later.put_revisions(joined(earlier.revisions(), later.revisions()));
+  for (const std::string& name : earlier.top_cells()) later.put_top_cell(name);
   carried.set_waivers(static_cast<uint32_t>(carry_over_waivers(sql, earlier_layout, later_layout)));
   return carried;
 }

@@ -57,6 +57,7 @@ std::string heading(const Record& record) {
     std::string scope = record.scope.cell.empty() ? "Every cell" : "Cell " + isolated(displayable(record.scope.cell));
     for (const auto& [layer, datatype] : record.scope.layers) scope += fmt::format(", {}/{}", layer, datatype);
     html += fact("Limited to", scope);
+    if (!record.scope.layers.empty()) html += fact("DRC markers", "Left out, as for every link to some layers only");
   }
   if (record.comments_left_out > 0) {
     html += fact("Filtered", fmt::format("{} of {} comments are shown", record.comments.size(),

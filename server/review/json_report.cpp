@@ -16,11 +16,13 @@ Json layer_json(const wire::LayerId& id) {
   return {{"layer", id.layer()}, {"datatype", id.datatype()}};
 }
 
+Json point_json(double x_um, double y_um) {
+  return {tidy_um(x_um), tidy_um(y_um)};
+}
+
 Json figure_json(const wire::NoteFigure& figure) {
-  Json json = {{"kind", lower_case(wire::NoteFigure::Kind_Name(figure.kind()))}, {"points_um", Json::array()}};
-  for (int at = 0; at < figure.xy_um_size(); at += 2) {
-    json["points_um"].push_back({tidy_um(figure.xy_um(at)), tidy_um(figure.xy_um(at + 1))});
-  }
+  Json json = {{"kind", lower_case(wire::NoteFigure::Kind_Name(figure.kind()))},
+               {"points_um", points_of(figure, point_json)}};
   if (figure.has_layer()) json.update(layer_json(figure.layer()));
   if (figure.kind() == wire::NoteFigure::SHAPE) {
     json["path"] = figure.path();

@@ -10,14 +10,12 @@
 namespace diecast {
 namespace {
 
-std::vector<MarkerPoint> points_of(const wire::NoteFigure& figure) {
-  std::vector<MarkerPoint> points;
-  for (int at = 0; at < figure.xy_um_size(); at += 2) points.push_back({figure.xy_um(at), figure.xy_um(at + 1)});
-  return points;
+MarkerPoint marker_point(double x_um, double y_um) {
+  return {x_um, y_um};
 }
 
 void add_figure(MarkerSet& set, const wire::NoteFigure& figure) {
-  const std::vector<MarkerPoint> points = points_of(figure);
+  const std::vector<MarkerPoint> points = points_of(figure, marker_point);
   if (points.size() > 2) return set.add_value(ValueKind::kPolygon, points);
   const Window box = bounds_um(figure);
   set.add_value(ValueKind::kBox, std::array{MarkerPoint{box.x0, box.y0}, MarkerPoint{box.x1, box.y1}});
@@ -51,7 +49,7 @@ void add_drawing(MarkerSet& set, const wire::Note& drawing, uint32_t cell) {
   set.add_value(ValueKind::kText, {},
                 fmt::format("{} by {} ({} UTC)", entry.text().empty() ? "Sketch" : entry.text(), entry.author().name(),
                             spell_time(entry.unix_s())));
-  std::vector<MarkerPoint> points = points_of(drawing.figure());
+  std::vector<MarkerPoint> points = points_of(drawing.figure(), marker_point);
   points.resize(points.size() + 2);
   set.add_value(ValueKind::kPath, points);
 }

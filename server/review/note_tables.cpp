@@ -49,6 +49,15 @@ Revisions NoteTables::revisions() const {
   return revisions;
 }
 
+std::set<std::string> NoteTables::top_cells() const {
+  std::set<std::string> names;
+  std::string name;
+  soci::statement rows =
+      (sql_.prepare << "SELECT name FROM top_cells WHERE layout = :layout", into(name), use(layout_));
+  for (rows.execute(); rows.fetch();) names.insert(name);
+  return names;
+}
+
 long long NoteTables::begin_change() {
   const long long now = std::time(nullptr);
   sql_ << "INSERT INTO reviews VALUES (:layout, 1, :now) ON CONFLICT (layout)"
@@ -76,6 +85,10 @@ void NoteTables::put_revisions(const Revisions& revisions) {
             " ON CONFLICT (layout, sha256) DO UPDATE SET ordinal = excluded.ordinal",
         use(layout_), use(revision.sha256()), use(ordinal), use(first_seen);
   }
+}
+
+void NoteTables::put_top_cell(const std::string& name) {
+  sql_ << "INSERT INTO top_cells VALUES (:layout, :name) ON CONFLICT DO NOTHING", use(layout_), use(name);
 }
 
 std::vector<StoredLayout> stored_layouts(Database& database) {

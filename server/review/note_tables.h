@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <span>
 
 #include "server/review/audience.h"
@@ -18,11 +19,14 @@ public:
   /// With the deleted ones. Throws `InputError` if one is damaged.
   [[nodiscard]] std::vector<wire::Note> notes_after(long long change) const;
   [[nodiscard]] Revisions revisions() const;
+  /// Every name that the layout's main cell has had.
+  [[nodiscard]] std::set<std::string> top_cells() const;
 
   /// Comes first in a transaction that writes, and holds other writers off until its end. Returns its number.
   long long begin_change();
   void put_notes(std::span<const wire::Note> notes);
   void put_revisions(const Revisions& revisions);
+  void put_top_cell(const std::string& name);
 
 private:
   soci::session& sql_;

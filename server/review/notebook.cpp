@@ -78,11 +78,12 @@ void Notebook::change(const wire::NoteChange& unchecked, const Audience& writer,
   if (after) keep(std::move(*after));
 }
 
-void Notebook::add_revision(const std::string& sha256) {
-  if (holds(revisions_, sha256)) return;
+void Notebook::add_revision(const std::string& sha256, const std::string& main_cell) {
+  if (holds(revisions_, sha256) && (main_cell.empty() || top_cells_.contains(main_cell))) return;
   save(database_, [&](soci::session& sql) {
     NoteTables tables(sql, layout_id_);
     tables.begin_change();
+    if (!main_cell.empty()) tables.put_top_cell(main_cell);
     Revisions revisions = tables.revisions();
     if (holds(revisions, sha256)) return;
     revisions.emplace_back().set_sha256(sha256);
@@ -104,6 +105,7 @@ void Notebook::catch_up(const NoteTables& tables, long long change) {
   const auto hash = &wire::KnownRevision::sha256;
   news_.revisions |= !std::ranges::equal(revisions, revisions_, {}, hash, hash);
   revisions_ = std::move(revisions);
+  top_cells_ = tables.top_cells();
   for (wire::Note& note : notes) keep(std::move(note));
   last_change_ = change;
 }

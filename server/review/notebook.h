@@ -45,8 +45,9 @@ public:
   void change(const wire::NoteChange& unchecked, const Audience& writer, const wire::Person& author,
               const ChipFinder& whole_chip_of);
 
-  /// Makes `sha256` the latest revision, unless it is known. Throws `CallError`.
-  void add_revision(const std::string& sha256);
+  /// Makes `sha256` the latest revision, unless it is known, and notes the name of its main cell, if there is one.
+  /// Throws `CallError`.
+  void add_revision(const std::string& sha256, const std::string& main_cell = "");
 
   /// What has changed since the last call.
   News take_news() { return std::exchange(news_, {}); }
@@ -55,6 +56,7 @@ public:
   [[nodiscard]] const wire::Note* find(const std::string& id) const;
   [[nodiscard]] const std::unordered_map<std::string, NotePointer>& notes() const { return notes_; }
   [[nodiscard]] const Revisions& revisions() const { return revisions_; }
+  [[nodiscard]] const std::set<std::string>& top_cells() const { return top_cells_; }
 
 private:
   void catch_up(const NoteTables& tables, long long change);
@@ -65,6 +67,7 @@ private:
   long long last_change_ = 0;
   std::unordered_map<std::string, NotePointer> notes_;  ///< With the deleted ones.
   Revisions revisions_;
+  std::set<std::string> top_cells_;
   NoteTally tally_;
   News news_;
   std::weak_ptr<const Chip> hashed_chip_;

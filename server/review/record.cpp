@@ -29,10 +29,11 @@ void Record::keep_comments(const std::function<bool(const wire::Note&)>& wanted)
   comments_left_out += std::erase_if(comments, std::not_fn(wanted));
 }
 
-Record make_record(const Chip& chip, const Notebook& notebook, const Audience& audience) {
-  const std::string top_cell = chip.top ? displayable(chip.layout.cells[*chip.top].name) : "";
-  Record record{displayable(chip.name), audience.sha256,      top_cell,
-                std::time(nullptr),     audience.grant.scope, audience.revisions};
+Record make_record(const Notebook& notebook, const Audience& audience) {
+  Record record{.sha256 = audience.sha256,
+                .made = std::time(nullptr),
+                .scope = audience.grant.scope,
+                .revisions = audience.revisions};
   for (const auto& [id, note] : notebook.notes()) {
     if (!audience.covers(*note)) continue;
     std::vector<wire::Note>& list = note->kind() == wire::Note::COMMENT   ? record.comments
@@ -44,6 +45,13 @@ Record make_record(const Chip& chip, const Notebook& notebook, const Audience& a
   const auto age = [](const wire::Note& note) { return std::pair(note.entries(0).unix_s(), note.id()); };
   std::ranges::sort(record.drawings, {}, age);
   std::ranges::sort(record.bookmarks, {}, age);
+  return record;
+}
+
+Record make_record(const Chip& chip, const Notebook& notebook, const Audience& audience) {
+  Record record = make_record(notebook, audience);
+  record.file_name = displayable(chip.name);
+  if (chip.top) record.top_cell = displayable(chip.layout.cells[*chip.top].name);
   return record;
 }
 

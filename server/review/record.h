@@ -35,8 +35,17 @@ struct Record {
   void keep_comments(const std::function<bool(const wire::Note&)>& wanted);
 };
 
-/// Without `markers`.
+/// Without `markers`, and the first also without `file_name` and `top_cell`.
+Record make_record(const Notebook& notebook, const Audience& audience);
 Record make_record(const Chip& chip, const Notebook& notebook, const Audience& audience);
+
+/// A figure's points, each as `make` gives it for x and y in micrometres.
+template <class Make>
+auto points_of(const wire::NoteFigure& figure, const Make& make) {
+  std::vector<decltype(make(0.0, 0.0))> points;
+  for (int at = 0; at < figure.xy_um_size(); at += 2) points.push_back(make(figure.xy_um(at), figure.xy_um(at + 1)));
+  return points;
+}
 
 Window bounds_um(const wire::NoteFigure& figure);
 

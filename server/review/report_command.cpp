@@ -83,8 +83,9 @@ int run(ReportJob& job) {
   const Grant everything;
   everything.sides->set({.all = true});
   Audience audience(everything, nullptr, sha256, notebook.revisions());
-  audience.area_changes =
-      std::make_shared<const AreaChanges>(check_areas(*job.chip, unchecked_comments(notebook, sha256, {}), {}));
+  audience.renamed = std::make_shared<const RenamedTop>(job.chip->layout, notebook.top_cells());
+  audience.area_changes = std::make_shared<const AreaChanges>(
+      check_areas(*job.chip, audience.renamed->updated(unchecked_comments(notebook, sha256, {})), {}));
   Record record = make_record(*job.chip, notebook, audience);
   if (job.open_only) record.keep_comments(std::not_fn(is_resolved));
   if (reports_markers(format)) record.markers = summarize_markers(database, layout_id, job.chip->layout, job.markers);

@@ -240,7 +240,7 @@ void ReviewDesk::tell_everything(const Seat& seat, const Audience& audience) con
 void ReviewDesk::note_revision(const Revision& revision) {
   if (unsaved_revision_ == revision.sha256.get()) return;
   try {
-    notebook_.add_revision(revision.sha256.get());
+    notebook_.add_revision(revision.sha256.get(), main_cell_of(room_.revision()->chip->layout));
   } catch (const CallError&) {  // Reading goes on with a full disk, and the next change tries again.
     if (room_.access.database().health().reachable) unsaved_revision_ = revision.sha256.get();
   }
@@ -249,7 +249,18 @@ void ReviewDesk::note_revision(const Revision& revision) {
 Audience ReviewDesk::audience_of(const Seat& seat, const Revision& revision) const {
   Audience audience(seat.grant, &revision.chip->layout, revision.sha256.get(), notebook_.revisions());
   if (audience.sha256 == checked_sha256_) audience.area_changes = area_changes_;
+  audience.renamed = renamed_top_in(revision);
   return audience;
+}
+
+std::shared_ptr<const RenamedTop> ReviewDesk::renamed_top_in(const Revision& revision) const {
+  const std::shared_ptr<const Revision> whole = room_.revision();
+  if (whole->number != revision.number) return std::make_shared<const RenamedTop>();
+  const std::pair wanted(whole->number, notebook_.top_cells().size());
+  if (std::exchange(renamed_top_of_, wanted) != wanted || !renamed_top_) {
+    renamed_top_ = std::make_shared<const RenamedTop>(whole->chip->layout, notebook_.top_cells());
+  }
+  return renamed_top_;
 }
 
 void ReviewDesk::check_new_areas(const std::stop_token& stop) {
@@ -260,7 +271,8 @@ void ReviewDesk::check_new_areas(const std::stop_token& stop) {
   if (std::exchange(checked_sha256_, revision->sha256.get()) != revision->sha256.get()) {
     area_changes_ = std::make_shared<const AreaChanges>();
   }
-  const std::vector<Notebook::NotePointer> comments = unchecked_comments(notebook_, checked_sha256_, *area_changes_);
+  const std::vector<Notebook::NotePointer> comments =
+      renamed_top_in(*revision)->updated(unchecked_comments(notebook_, checked_sha256_, *area_changes_));
   if (comments.empty()) return;
   lock.unlock();
   const AreaChanges found = check_areas(*revision->chip, comments, stop);

@@ -57,6 +57,8 @@ private:
   void tell_everything(const Seat& seat, const Audience& audience) const;
   void note_revision(const Revision& revision);
   [[nodiscard]] Audience audience_of(const Seat& seat, const Revision& revision) const;
+  /// For that revision, or a scope's copy of it. Empty once the room has a newer one.
+  [[nodiscard]] std::shared_ptr<const RenamedTop> renamed_top_in(const Revision& revision) const;
   /// Finds out whose areas have changed in the room's revision, and tells. Takes as long as that does, without
   /// `mutex_`.
   void check_new_areas(const std::stop_token& stop);
@@ -68,7 +70,9 @@ private:
   Notebook notebook_;
   std::map<std::string, Allowance> allowances_;  ///< Of people and of links.
   std::string unsaved_revision_;
-  std::mutex checking_;  ///< Taken before `mutex_`.
+  mutable std::shared_ptr<const RenamedTop> renamed_top_;  ///< The last that was asked for,
+  mutable std::pair<uint32_t, size_t> renamed_top_of_;     ///< with its revision's number and the count of names.
+  std::mutex checking_;                                    ///< Taken before `mutex_`.
   std::string checked_sha256_;
   std::shared_ptr<const AreaChanges> area_changes_ = std::make_shared<const AreaChanges>();  ///< In that revision.
   mutable std::mutex watchers_mutex_;

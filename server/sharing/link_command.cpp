@@ -139,6 +139,10 @@ std::string make_guest_code(Access& access, const LinkOptions& options, const Se
   link.scope = scope_of(options, path);
   const Links::Made made = share_link(access, operator_at_terminal(), access.layout_id(path), link);
   fmt::print(stderr, "Made {}\n", describe_link(made.link));
+  if (!link.scope.layers.empty()) {
+    fmt::print(stderr,
+               "Its guests see no DRC markers, and only comments that were made with no other layers showing.\n");
+  }
   if (parse_web_address(server.url).loopback()) {
     fmt::print(stderr,
                "The server listens on this machine only. For others to reach it, restart it with --lan, or let them "

@@ -33,6 +33,9 @@ const Migrations& migrations() {
       {
 #include "server/storage/migrations/8_cluster.inc"
       },
+      {
+#include "server/storage/migrations/9_top_cells.inc"
+      },
   };
   return steps;
 }

@@ -186,6 +186,37 @@ TEST_F(Api, ASharedLinkOpensItsScopeUntilItIsRevoked) {
   EXPECT_EQ(vendor.send("GET", "layout").status, 403);
 }
 
+TEST_F(Api, ALinkToSomeLayersIsToldThatItGetsNoMarkers) {
+  const ApiUser vendor = with_link("role=viewer&only_layers=1/0");
+  EXPECT_EQ(owner.get("shared-links")["links"][0]["shows_markers"], false);
+  for (const char* target : {"markers", "marker-sets"}) {
+    EXPECT_TRUE(is_refusal(vendor.send("GET", target), 403, "shows no markers")) << target;
+  }
+}
+
+TEST_F(Api, ReadsCommentsWithoutLoadingUnlessTheirAreasMayHaveChanged) {
+  const auto unload = [&] {
+    library->rooms.close_if_idle(id);
+    return !library->rooms.is_open(id);
+  };
+  ci.ask(201, "POST", "comments", "text=Hello&at=1,1");
+  const json loaded = ci.get("comments");
+  const ApiUser guest = with_link("role=viewer");
+  ASSERT_TRUE(eventually(unload));
+  EXPECT_EQ(ci.get("comments"), loaded);
+  EXPECT_EQ(guest.get("comments"), loaded);
+  EXPECT_EQ(ci.get("link?comment=1")["url"], loaded["comments"][0]["url"]);
+
+  write_chip("soc/chip.gds", 200);
+  const json later = ci.get("comments?areas=false");
+  EXPECT_NE(later["sha256"], loaded["sha256"]);
+  EXPECT_EQ(later["comments"][0]["revision"], "earlier");
+  EXPECT_EQ(later["comments"][0]["area"], "unknown");
+  EXPECT_FALSE(library->rooms.is_open(id));
+  EXPECT_EQ(guest.send("GET", "comments?areas=false").status, 403);
+  EXPECT_EQ(ci.get("comments")["comments"][0]["area"], "same");
+}
+
 TEST_F(Api, ARetryAddsNothingTwice) {
   const std::string body = "\xef\xbb\xbf{\"text\": \"Width < 0.14 µm\\r\\n& more\", \"box\": [1, 2, 3, 4]}\r\n";
   const json first = ci.ask(201, "POST", "comments", body);

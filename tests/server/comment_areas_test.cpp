@@ -77,6 +77,54 @@ TEST_F(CommentAreas, AnotherCutHierarchyOrUnitIsNoChange) {
   EXPECT_THAT(flags_of(owner), ElementsAre("SAME", "GONE"));
 }
 
+/// `name` places a block, and "spare" is another top cell of so many um a side.
+std::unique_ptr<Chip> chip_named(const std::string& name, int32_t spare_um = 1) {
+  LayoutBuilder builder(2);
+  const CellIndex block = builder.add_cell(name + "_block");
+  builder.add_rect(block, 1, {0, 0, 2000, 2000});
+  builder.add_rect(kTop, 0, {0, 0, 20'000, 20'000});
+  builder.place(kTop, block, {});
+  builder.add_rect(builder.add_cell("spare"), 0, {0, 0, spare_um * 1000, spare_um * 1000});
+  Layout layout = builder.finish();
+  layout.cells[kTop].name = name;
+  return make_chip(std::move(layout));
+}
+
+std::vector<std::string> cells_of(Reviewer& reviewer) {
+  std::vector<std::string> cells;
+  for (const auto& [id, note] : reviewer.notes()) cells.push_back(note.top_cell());
+  return cells;
+}
+
+TEST_F(CommentAreas, NotesFollowARenamedTopCellAndNoOther) {
+  server.lobby.reload(chip_named("v1"), sha256_of('b'));
+  Comparer owner(server, Role::kOwner);
+  wire::NoteViewRequest first;
+  first.set_note(owner.make(comment_on({1, 1}, "v1", {1})));
+  owner.make(comment_on({1, 1}, "v1_block", {1}));
+  server.lobby.reload(chip_named("v2"), sha256_of('c'));
+  owner.watch_next_revision();
+  EXPECT_THAT(flags_of(owner), ElementsAre("SAME", "GONE"));
+  EXPECT_EQ(owner.call<wire::View>(first).top_cell(), "v2");
+  wire::NoteChange bookmark = comment("Pads", "v2");
+  bookmark.mutable_create()->set_kind(wire::Note::BOOKMARK);
+  owner.make(bookmark);
+
+  server.lobby.reload(chip_named("v3"), sha256_of('d'));
+  owner.watch_next_revision();
+  EXPECT_THAT(cells_of(owner), ElementsAre("v3", "v1_block", "v3"));
+  EXPECT_EQ(owner.notes().at(bookmark.id()).view().top_cell(), "v3");
+  Reviewer of_a_layer(server, Role::kViewer, {"", {{1, 0}}});
+  Reviewer of_the_block(server, Role::kViewer, {"v3_block"});
+  EXPECT_THAT(cells_of(of_a_layer), ElementsAre("v3"));
+  EXPECT_THAT(cells_of(of_the_block), ElementsAre());
+
+  // Of two alike, neither is known to be the chip.
+  server.lobby.reload(chip_named("v4", 19), sha256_of('e'));
+  owner.watch_next_revision();
+  EXPECT_THAT(cells_of(owner), ElementsAre("v1", "v1_block", "v2"));
+}
+
 TEST_F(CommentAreas, OneSquareIsNoticedInAnAreaTooCrowdedToMerge) {
   server.lobby.reload(crowded_chip(0, "row"), sha256_of('b'));
   Comparer owner(server, Role::kOwner);
@@ -104,7 +152,7 @@ TEST_F(CommentAreas, ACommentPinnedJustBeforeAReloadIsFlaggedForThoseWhoHadThatV
   EXPECT_FALSE(late.notes().at(ids[0]).has_area_change());
 }
 
-TEST_F(Commands, ACommentIsFlaggedAfterARestartWithoutTheOldFile) {
+TEST_F(Commands, ACommentIsFlaggedAfterARestartWithoutTheOldFileOrItsTopCellsName) {
   const auto join = [&](const Process& server) {
     const Endpoint endpoint{port_of(server.link())};
     return std::make_unique<Reviewer>(endpoint, Access(data_).layout_id(file_),
@@ -117,7 +165,9 @@ TEST_F(Commands, ACommentIsFlaggedAfterARestartWithoutTheOldFile) {
     writer->make(comment_on({11.1, 1.1}));
     writer->make(comment_on({1, 0.5}));
   }
-  write_gds(new_run().layout, file_);
+  Layout renamed = new_run().layout;
+  renamed.cells[kTop].name = "top_v2";
+  write_gds(renamed, file_);
   const Process server = serve();
   EXPECT_THAT(flags_of(*join(server)), ElementsAre("CHANGED 2", "SAME"));
   Process report = start({"report", file_, "--format", "csv"});
