@@ -1,8 +1,8 @@
-// Vite plugins that keep out of the client what it does not use, and give both pages one head.
+// Vite plugins that keep out of the client what it does not use, and write the heads of its pages.
 
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import type { Plugin } from "vite";
+import type { HtmlTagDescriptor, Plugin } from "vite";
 
 const require = createRequire(import.meta.url);
 const here = (path: string) => new URL(path, import.meta.url);
@@ -34,5 +34,25 @@ export const sharedHead: Plugin = {
   transformIndexHtml: {
     order: "pre",
     handler: (page) => page.replace("<!-- head.html -->", readFileSync(here("head.html"), "utf8").trim()),
+  },
+};
+
+/** What a page's script will import is named in its head, so that it is fetched and compiled beside that script. */
+export const fetchedAtOnce: Plugin = {
+  name: "fetched-at-once",
+  transformIndexHtml: {
+    order: "post",
+    handler(page, { bundle, chunk }) {
+      const filesOf = (name: string): string[] => {
+        const part = bundle?.[name];
+        if (part?.type !== "chunk") return [];
+        return [...part.imports.flatMap(filesOf), ...(part.viteMetadata?.importedCss ?? []), name];
+      };
+      const files = [...new Set(chunk?.dynamicImports.flatMap(filesOf))].filter((name) => !page.includes(name));
+      return files.map((name): HtmlTagDescriptor => {
+        const rel = name.endsWith(".css") ? "stylesheet" : "modulepreload";
+        return { tag: "link", attrs: { rel, crossorigin: true, href: `./${name}` }, injectTo: "head" };
+      });
+    },
   },
 };

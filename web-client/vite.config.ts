@@ -1,10 +1,10 @@
 import { defineConfig } from "vite";
-import { keylessIcons, sharedHead, trimmedFont } from "./bundling";
+import { fetchedAtOnce, keylessIcons, sharedHead, trimmedFont } from "./bundling";
 
 export default defineConfig({
   // Relative addresses let a reverse proxy serve the page under any path.
   base: "./",
-  plugins: [trimmedFont, keylessIcons, sharedHead],
+  plugins: [trimmedFont, keylessIcons, sharedHead, fetchedAtOnce],
   build: {
     target: ["es2022", "safari16"],
     emptyOutDir: true,

@@ -15,15 +15,19 @@ function countWhatIsShown() {
     };
   };
   let isNew = false;
-  for (const name of ["texImage2D", "texSubImage2D"]) {
-    watch(WebGL2RenderingContext.prototype, name, (values) => {
-      isNew ||= values.at(-1) instanceof ImageBitmap || values.at(-1) instanceof VideoFrame;
-    });
-  }
-  watch(WebGL2RenderingContext.prototype, "drawArrays", () => {
+  const noteImage = (values) =>
+    (isNew ||= values.some((one) => one instanceof ImageBitmap || one instanceof VideoFrame));
+  for (const name of ["texImage2D", "texSubImage2D"]) watch(WebGL2RenderingContext.prototype, name, noteImage);
+  const countNew = () => {
     seen.pictures += isNew;
     isNew = false;
-  });
+  };
+  watch(WebGL2RenderingContext.prototype, "drawArrays", countNew);
+  // Without a GPU, pictures are held in canvases off the screen.
+  watch(OffscreenCanvasRenderingContext2D.prototype, "drawImage", noteImage);
+  for (const name of ["drawImage", "createPattern"]) {
+    watch(CanvasRenderingContext2D.prototype, name, ([source]) => source instanceof OffscreenCanvas && countNew());
+  }
   watch(CanvasRenderingContext2D.prototype, "fillText", () => seen.texts++);
   HTMLAnchorElement.prototype.click = () => seen.files++;
   new MutationObserver((changes) => {

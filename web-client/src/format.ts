@@ -24,8 +24,14 @@ export function formatCoordinate(valueDbu: number, dbuUm: number): string {
   return (Math.round(valueDbu) * dbuUm).toFixed(decimals);
 }
 
+/** Such as "12K". */
+export const compact = (count: number): string => count.toLocaleString("en", { notation: "compact" });
+
 export const counted = (count: number, noun: string): string =>
   `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+
+export const fullTime = (unixS: number): string =>
+  new Date(unixS * 1000).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
 
 /** Such as "1.25 MB". */
 export function formatBytes(bytes: number): string {

@@ -3,10 +3,9 @@ import type { LayoutInfo, Loading } from "./generated/diecast_pb";
 import type { Technology } from "./generated/technology_pb";
 import { LayerTree } from "./model/layer_tree";
 import { CallFailed, Calls } from "./net/calls";
-import { Connection, type Conversation } from "./net/connection";
+import type { Connection, Conversation } from "./net/connection";
 import type { Socket } from "./net/socket";
-import type { PictureStack } from "./picture/picture_stack";
-import { DecoderChoice } from "./stream/decoder_choice";
+import type { DecoderChoice } from "./stream/decoder_choice";
 import { Statistics } from "./stream/statistics";
 import { Stream } from "./stream/stream";
 import { centreOf, sameCamera, toLayout, type Camera } from "./view/camera";
@@ -88,9 +87,7 @@ export class Viewer {
       this.stream?.askForKeyFrame();
     },
   });
-  readonly connection: Connection | undefined;
 
-  private readonly decoder = new DecoderChoice();
   /** Present once the connection has its layout. */
   private stream: Stream | undefined;
   /** Rises across connections, so that a new one's pictures replace the last one's. */
@@ -100,9 +97,10 @@ export class Viewer {
   /** Stands for the latest revision that has been announced, until it is on screen. */
   private arriving: object | undefined;
 
-  constructor() {
-    const { pictures } = this.viewport;
-    this.connection = pictures && new Connection((...opened) => this.converse(pictures, ...opened));
+  constructor(
+    readonly connection: Connection,
+    private readonly decoder: DecoderChoice,
+  ) {
     document.addEventListener("visibilitychange", () => this.stream?.setHidden(document.hidden));
 
     effect(() => {
@@ -112,8 +110,13 @@ export class Viewer {
       if (this.layout.value?.layers.shown.value) untracked(() => this.show());
     });
     effect(() => {
-      if (this.connection?.state.value.kind === "locked") untracked(() => this.closeLayout());
+      if (this.connection.state.value.kind === "locked") untracked(() => this.closeLayout());
     });
+  }
+
+  /** Takes up what the server has said so far. Call it once every feature is listening. */
+  start(): void {
+    this.connection.attend((socket, layoutId) => this.converse(socket, layoutId));
   }
 
   /**
@@ -148,9 +151,9 @@ export class Viewer {
     this.stream?.ping();
   }
 
-  private converse(pictures: PictureStack, socket: Socket, credential: string, layoutId: string): Conversation {
-    const stream = new Stream(socket, credential, {
-      pictures,
+  private converse(socket: Socket, layoutId: string): Conversation {
+    const stream = new Stream(socket, {
+      pictures: this.viewport.pictures,
       choice: this.decoder,
       statistics: this.statistics,
       onComplete: () => this.viewport.redraw(),
@@ -250,7 +253,7 @@ export class Viewer {
   }
 
   private hidePictures(): void {
-    this.viewport.pictures?.hideBefore(this.generation + 1);
+    this.viewport.pictures.hideBefore(this.generation + 1);
   }
 
   private show(): void {

@@ -199,4 +199,10 @@ export class Workbench {
     if (error instanceof CallFailed && error.quiet) return;
     this.warn(messageOf(error));
   };
+
+  /** The same for what nothing will ask for again, which must also be missed aloud while the server is away. */
+  readonly reportLoss = (error: unknown): void => {
+    if (error instanceof CallFailed && error.kind === "offline") this.warn(error.message);
+    else this.report(error);
+  };
 }

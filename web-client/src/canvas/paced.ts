@@ -1,5 +1,5 @@
 import { effect, signal, untracked, type ReadonlySignal } from "@preact/signals";
-import { CallFailed, type Calls } from "../net/calls";
+import type { Calls } from "../net/calls";
 import { Latest } from "../ui/latest";
 import type { Workbench } from "../workbench";
 
@@ -33,17 +33,11 @@ export class InTurn {
   private last = Promise.resolve();
   private round = new AbortController();
 
-  constructor(private readonly bench: Pick<Workbench, "warn" | "report">) {}
+  constructor(private readonly bench: Pick<Workbench, "reportLoss">) {}
 
   add(step: (signal: AbortSignal) => void | Promise<void>): void {
     const { signal } = this.round;
-    this.last = this.last
-      .then(() => (signal.aborted ? undefined : step(signal)))
-      .catch((error: unknown) => {
-        // Nothing asks again for a tap, so the user must hear that it was lost.
-        if (error instanceof CallFailed && error.kind === "offline") this.bench.warn(error.message);
-        else this.bench.report(error);
-      });
+    this.last = this.last.then(() => (signal.aborted ? undefined : step(signal))).catch(this.bench.reportLoss);
   }
 
   /** Drops the steps that wait, and aborts the signal of the one that runs. */

@@ -6,6 +6,7 @@ import { cameraMessage } from "../stream/camera_matrices";
 import { toLayout, toScreen, type Camera, type Point, type Spot } from "../view/camera";
 import type { Xyz } from "../view/eye";
 import type { Viewer } from "../viewer";
+import { oneForEach } from "../one_for_each";
 
 /** What a pixel shows in 3D. The die itself has no layer. */
 export interface Hit extends Xyz {
@@ -56,10 +57,4 @@ export class Probe {
   }
 }
 
-const probes = new WeakMap<Viewer, Probe>();
-
-export function probeOf(viewer: Viewer): Probe {
-  const probe = probes.get(viewer) ?? new Probe(viewer);
-  probes.set(viewer, probe);
-  return probe;
-}
+export const probeOf = oneForEach((viewer: Viewer) => new Probe(viewer));

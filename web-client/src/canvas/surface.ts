@@ -71,7 +71,24 @@ export function paintOverlays(overlays: readonly Overlay[], painting: Painting):
   }
 }
 
-/** Lays canvases for `bench.overlays` over the picture: transient ones change often, and have their own on top. */
+const INKING = ["fill", "stroke", "fillRect", "strokeRect", "fillText", "strokeText", "drawImage"] as const;
+
+/** Calls `onInk` before anything is drawn on `canvas`. */
+function watchInk(canvas: HTMLCanvasElement, onInk: () => void): void {
+  const context = blankContext(canvas, 1, 1, 1);
+  for (const name of INKING) {
+    const draw = context[name].bind(context) as (...values: unknown[]) => void;
+    context[name] = (...values: unknown[]) => {
+      onInk();
+      draw(...values);
+    };
+  }
+}
+
+/**
+ * Lays canvases for `bench.overlays` over the picture: transient ones change often, and have their own on top. One
+ * that is empty is hidden, since the browser would copy and blend all of it in each frame.
+ */
 export function addOverlayCanvases(bench: Workbench): void {
   const { viewport, layout } = bench.viewer;
   let beneath = viewport.canvas;
@@ -79,11 +96,15 @@ export function addOverlayCanvases(bench: Workbench): void {
     const [canvas, previous] = [document.createElement("canvas"), beneath];
     canvas.className = "overlay-canvas";
     beneath = canvas;
+    let inked = false;
+    watchInk(canvas, () => (inked = true));
     keepPainted(viewport, () => {
       if (!canvas.isConnected) previous.after(canvas);
+      inked = false;
       const painting = startPainting(bench, canvas);
       const overlays = bench.overlays.filter((overlay) => (overlay.transient ?? false) === transient);
       if (layout.value?.top) paintOverlays(overlays, painting);
+      canvas.hidden = !inked;
     });
   }
 }

@@ -2,6 +2,7 @@ import { middleOf, screenRect, type Box } from "../view/camera";
 import type { CameraRig } from "../view/camera_rig";
 import type { Drag, Pointing } from "../workbench";
 import { dragBox } from "./box_drag";
+import { grown, sideOf } from "../view/geometry";
 
 /** As in KLayout: the box fills the view, or if it was dragged up and to the left, the view shrinks into the box. */
 export function dragZoom(rig: CameraRig, from: Pointing): Drag {
@@ -18,8 +19,7 @@ export function dragZoom(rig: CameraRig, from: Pointing): Drag {
 
 /** Flies to something small, with its surroundings. A point is only brought to the centre. */
 export function showWithRoom(rig: CameraRig, boxDbu: Box): void {
-  const { x0, y0, x1, y1 } = boxDbu;
-  const room = Math.max(x1 - x0, y1 - y0) / 2;
-  if (room) rig.showBox({ x0: x0 - room, y0: y0 - room, x1: x1 + room, y1: y1 + room });
+  const room = sideOf(boxDbu) / 2;
+  if (room) rig.showBox(grown(boxDbu, room));
   else rig.centreOn(middleOf(boxDbu));
 }

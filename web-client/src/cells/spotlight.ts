@@ -1,6 +1,6 @@
 import { effect, signal } from "@preact/signals";
 import { boxPath, drawDepth, fillTinted, INKS, linePath, polygonPath, strokeWithHalo } from "../canvas/drawing";
-import { pairs } from "../view/geometry";
+import { grown, pairs, sideOf } from "../view/geometry";
 import { drawTag } from "../canvas/tags";
 import { Hierarchy, type CellBoxes, type Occurrence } from "../generated/query_pb";
 import { Latest, shortened } from "../ui/kit";
@@ -37,9 +37,8 @@ function flyTo({ viewer }: Workbench, boxDbu: Box): void {
     view.x1 - view.x0,
     view.y1 - view.y0,
   );
-  const { x0, y0, x1, y1 } = boxDbu;
-  const room = isPoint(boxDbu) ? aroundPoint / 2 : Math.max(x1 - x0, y1 - y0) * ROOM_AROUND_BOX;
-  rig.showBox({ x0: x0 - room, y0: y0 - room, x1: x1 + room, y1: y1 + room });
+  const room = isPoint(boxDbu) ? aroundPoint / 2 : sideOf(boxDbu) * ROOM_AROUND_BOX;
+  rig.showBox(grown(boxDbu, room));
 }
 
 /** Marks a target, and flies to its occurrence if it has one. */

@@ -18,14 +18,14 @@ import { counted, EmptyState, IconButton, ListRow, Name, PanelBar, Segmented, sh
 import { boxToDbu } from "../view/units";
 import { cameraCommands } from "../views/camera_commands";
 import { goToDifference } from "./commands";
+import { compact } from "../format";
 import type { Comparing } from "./comparing";
 
 type Tab = "layers" | "cells" | "labels";
 type Row = Pick<Parameters<typeof ListRow>[0], "title" | "detail" | "leading" | "trailing"> & { go: () => void };
 
 const tab = signal<Tab>("layers");
-const AREA = new Intl.NumberFormat("en", { maximumSignificantDigits: 4 });
-const COMPACT = new Intl.NumberFormat("en", { notation: "compact" });
+const areaText = (um2: number) => um2.toLocaleString("en", { maximumSignificantDigits: 4 });
 const NOTHING: Record<Tab, string> = {
   layers: "Both sides draw exactly the same",
   cells: "No cell has changed",
@@ -54,8 +54,8 @@ function layerRow(comparing: Comparing, { id, name, addedUm2, removedUm2, region
     ),
     detail: (
       <>
-        {addedUm2 > 0 && <span class="added">+{AREA.format(addedUm2)} </span>}
-        {removedUm2 > 0 && <span class="removed">−{AREA.format(removedUm2)} </span>}µm²
+        {addedUm2 > 0 && <span class="added">+{areaText(addedUm2)} </span>}
+        {removedUm2 > 0 && <span class="removed">−{areaText(removedUm2)} </span>}µm²
       </>
     ),
     leading: <span class="compare-swatch" style={{ background: layer && tree?.cssColor(layer) }} />,
@@ -126,8 +126,8 @@ export function Findings({ comparing, result }: { comparing: Comparing; result: 
   const { layers, cells, cellCount, labels, moreLabels } = result;
   const tabs = [
     { value: "layers" as const, label: `Layers ${layers.length}` },
-    { value: "cells" as const, label: `Cells ${COMPACT.format(cellCount)}` },
-    { value: "labels" as const, label: `Labels ${COMPACT.format(labels.length)}${moreLabels ? "+" : ""}` },
+    { value: "cells" as const, label: `Cells ${compact(cellCount)}` },
+    { value: "labels" as const, label: `Labels ${compact(labels.length)}${moreLabels ? "+" : ""}` },
   ];
   const rows = {
     layers: layers.map((layer) => () => layerRow(comparing, layer)),

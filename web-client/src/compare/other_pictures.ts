@@ -8,6 +8,7 @@ import { place, type Footprint } from "../picture/placement";
 import { fitted, overlaps, sameCamera, sameGrid, snapped, type Camera, type Size } from "../view/camera";
 import { boxToDbu } from "../view/units";
 import type { Comparing } from "./comparing";
+import { decodeBitmap } from "../stream/images";
 
 /** Bottom first: all of side A, coarsely; the view, quickly; and squares of the view without loss. */
 const KINDS = ["backdrop", "frame", "square"] as const;
@@ -87,8 +88,7 @@ export class OtherPictures {
         quick: question.kind !== "square",
       };
       const { image, mediaType } = await calls.call(Service.method.drawOther, request, { signal });
-      const blob = new Blob([image], { type: mediaType });
-      const bitmap = await createImageBitmap(blob, { colorSpaceConversion: "none", premultiplyAlpha: "none" });
+      const bitmap = await decodeBitmap(image, mediaType);
       if (signal.aborted) bitmap.close();
       else this.add({ ...question, image: bitmap });
     }).failure;

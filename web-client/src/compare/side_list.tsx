@@ -4,8 +4,7 @@ import { Boxes, File, FolderOpen, History } from "lucide-preact";
 import { Comparing as Service, OtherSide_Kind as Kind, type OtherSide } from "../generated/compare_pb";
 import { Role } from "../generated/diecast_pb";
 import { ComparisonSchema } from "../generated/view_pb";
-import { fullTime } from "../review/wording";
-import { formatBytes } from "../format";
+import { formatBytes, fullTime } from "../format";
 import { counted, EmptyState, ListRow, PanelBar, SearchField, useLatest, VirtualList } from "../ui/kit";
 import type { Comparing } from "./comparing";
 import { openSettings } from "./settings";
@@ -83,9 +82,9 @@ export function SideList({ comparing }: { comparing: Comparing }) {
       <div class="compare-foot muted">
         {whyNoPrevious && <p>{whyNoPrevious}</p>}
         {leftOut > 0 && (
-          <p>{counted(leftOut, connection?.access.inLibrary.value ? "more layout" : "older file")} left out.</p>
+          <p>{counted(leftOut, connection.access.inLibrary.value ? "more layout" : "older file")} left out.</p>
         )}
-        {layout.value?.info.role === Role.OWNER && !connection?.access.inLibrary.value && (
+        {layout.value?.info.role === Role.OWNER && !connection.access.inLibrary.value && (
           <p>
             For other files, start the server with <code>--compare</code> and a file or a folder.
           </p>

@@ -4,6 +4,7 @@ import { readCoordinates } from "../search/coordinates";
 import { shortened } from "../format";
 import type { Point } from "../view/camera";
 import type { Layer as LayerId } from "../views/view_text";
+import { readLength } from "../view/units";
 
 const MAX_UINT32 = 2 ** 32 - 1;
 
@@ -18,10 +19,9 @@ export function readOffset(text: string, dbuUm: number): Point | undefined {
 
 /** In micrometres, unless it says nm. */
 export function readTolerance(text: string): number {
-  const [, number, unit] =
-    /^((?:\d+[.,]?\d*|[.,]\d+)(?:e-?\d)?|)\s*([nuμ]m|)$/.exec(text.normalize("NFKC").trim().toLowerCase()) ?? [];
-  if (number === undefined) throw new Error("The slivers’ width is a length, such as 0.005 or 5 nm.");
-  return Number(number.replace(",", ".")) / (unit === "nm" ? 1000 : 1);
+  const um = text.trim() ? readLength(text) : 0;
+  if (um < 0) throw new Error("The slivers’ width is a length, such as 0.005 or 5 nm.");
+  return um;
 }
 
 /** Numbers, which the layout on show need not have, and the names of its layers. */

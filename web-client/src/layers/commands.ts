@@ -1,6 +1,5 @@
 import { signal } from "@preact/signals";
 import { ArrowDown, ArrowUp, Eraser, EyeOff, FileDown, FileUp, ListRestart, Moon, Plus, X } from "lucide-preact";
-import { CallFailed } from "../net/calls";
 import { remembered } from "../storage";
 import { askText, pickFiles, shortened } from "../ui/kit";
 import type { Command, Workbench } from "../workbench";
@@ -16,10 +15,6 @@ export const keepDark = remembered("dark-layout.1", true);
 export const wantsFilter = signal(false);
 
 export type LayerCommands = ReturnType<typeof layerCommands>;
-
-/** Also says when the server is away, since nothing tries again later. */
-export const failure = (bench: Workbench) => (error: unknown) =>
-  error instanceof CallFailed ? bench.warn(error.message) : bench.report(error);
 
 /** For a change of looks, which throws if it is too large. */
 export function attempt(bench: Workbench, change: () => void): void {
@@ -94,8 +89,8 @@ export function layerCommands(bench: Workbench) {
       () => (keepDark.value = !keepDark.value),
       () => bench.theme.value === "light",
     ),
-    load: command({ label: "Load a .lyp…", icon: FileUp }, () => void load().catch(failure(bench)), online),
-    save: command({ label: "Save as .lyp", icon: FileDown }, () => void saveLyp(bench).catch(failure(bench)), online),
+    load: command({ label: "Load a .lyp…", icon: FileUp }, () => void load().catch(bench.reportLoss), online),
+    save: command({ label: "Save as .lyp", icon: FileDown }, () => void saveLyp(bench).catch(bench.reportLoss), online),
     reset: command(
       { label: "Reset colours and order", icon: Eraser },
       () => bench.say("The layers are as the server has them.", startAfresh(bench, UNSTYLED)),

@@ -4,7 +4,7 @@ import { h } from "preact";
 import { Styles } from "../generated/style_pb";
 import { Latest } from "../ui/kit";
 import type { Workbench } from "../workbench";
-import { failure, keepDark, layerCommands, presetCommands } from "./commands";
+import { keepDark, layerCommands, presetCommands } from "./commands";
 import "./layers.css";
 import { loadLyp } from "./lyp_files";
 import { LayerActions, LayerPanel } from "./panel";
@@ -32,7 +32,7 @@ export function addLayers(bench: Workbench): void {
   bench.mirrored.push(mirroredLooks(() => tree.value));
   bench.dropTargets.push((file) => {
     const taken = /\.lyp$/i.test(file.name);
-    if (taken) loadLyp(bench, file).catch(failure(bench));
+    if (taken) loadLyp(bench, file).catch(bench.reportLoss);
     return taken;
   });
 

@@ -1,22 +1,26 @@
-import { useLayoutEffect, useRef } from "preact/hooks";
+import { useMemo } from "preact/hooks";
 import type { Size } from "../view/camera";
 import type { Layer } from "../model/entries";
-import { swatchPixels } from "./swatch";
-import { pictureTheme } from "../model/theme";
+import { swatchPaths } from "./swatch";
+import { hexOf, pictureTheme } from "../model/theme";
 
 const USUAL_SIZE = { width: 26, height: 16 };
 
-/** `size` is in CSS pixels. It is drawn in device pixels, so that a stipple looks as it does on the chip. */
+/**
+ * `size` is in CSS pixels. It is drawn in device pixels, so that a stipple looks as it does on the chip. A list has
+ * dozens of these, and canvases would each be a layer for the browser to composite.
+ */
 export function Swatch({ layer: { paint }, size = USUAL_SIZE }: { layer: Pick<Layer, "paint">; size?: Size }) {
-  const canvas = useRef<HTMLCanvasElement>(null);
   const theme = pictureTheme.value;
   const width = Math.round(size.width * devicePixelRatio);
   const height = Math.round(size.height * devicePixelRatio);
-  useLayoutEffect(() => {
-    const image = new ImageData(swatchPixels(paint, theme, { width, height }), width);
-    // A list has dozens of these, which are cheaper to keep off the GPU.
-    canvas.current?.getContext("2d", { willReadFrequently: true })?.putImageData(image, 0, 0);
-  }, [paint, theme, width, height]);
-  const style = { width: `${width / devicePixelRatio}px` };
-  return <canvas ref={canvas} class="layer-swatch" aria-hidden width={width} height={height} style={style} />;
+  const paths = useMemo(() => swatchPaths(paint, theme, { width, height }), [paint, theme, width, height]);
+  const style = { width: `${width / devicePixelRatio}px`, height: `${height / devicePixelRatio}px` };
+  return (
+    <svg class="layer-swatch" aria-hidden viewBox={`0 0 ${width} ${height}`} style={style}>
+      {[...paths].map(([color, path]) => (
+        <path key={color} fill={hexOf(color)} d={path} />
+      ))}
+    </svg>
+  );
 }

@@ -5,15 +5,15 @@ import { libraryAddress, noteOpened } from "../net/visits";
 
 /** The library's share of a layout's page. The rest of this folder is a page of its own. */
 export function addLibrary({ commands, viewer }: Workbench): void {
-  const inLibrary = viewer.connection?.access.inLibrary;
+  const inLibrary = viewer.connection.access.inLibrary;
   commands.push({
     label: "Back to the library",
     group: "File",
     icon: LibraryBig,
-    enabled: () => inLibrary?.value === true,
+    enabled: () => inLibrary.value,
     run: () => location.assign(libraryAddress()),
   });
-  const openId = computed(() => inLibrary?.value && viewer.layout.value?.id);
+  const openId = computed(() => inLibrary.value && viewer.layout.value?.id);
   effect(() => {
     if (openId.value) noteOpened(openId.value);
   });

@@ -18,6 +18,8 @@ import type { Box } from "../view/camera";
 import { boxToDbu } from "../view/units";
 import type { Workbench } from "../workbench";
 import { idText, sameId } from "./ids";
+import { oneForEach } from "../one_for_each";
+import { grown, sideOf } from "../view/geometry";
 
 export const PANEL_ID = "markers";
 
@@ -195,11 +197,10 @@ export class MarkerBrowser {
   }
 
   /** Shows a box of micrometres with some of what surrounds it. */
-  flyTo({ x0, y0, x1, y1 }: Box): void {
+  flyTo(boxUm: Box): void {
     const { layout, viewport } = this.bench.viewer;
     if (!layout.value) return;
-    const margin = Math.max(x1 - x0, y1 - y0, MIN_CONTEXT_UM);
-    const box = { x0: x0 - margin, y0: y0 - margin, x1: x1 + margin, y1: y1 + margin };
+    const box = grown(boxUm, Math.max(sideOf(boxUm), MIN_CONTEXT_UM));
     viewport.rig.showBox(boxToDbu(box, layout.value.info.dbuUm));
   }
 
@@ -254,11 +255,5 @@ export class MarkerBrowser {
   }
 }
 
-const browsers = new WeakMap<Workbench, MarkerBrowser>();
-
 /** Other features use it to `reveal` a set that the server has made for them. */
-export function markersOf(bench: Workbench): MarkerBrowser {
-  const browser = browsers.get(bench) ?? new MarkerBrowser(bench);
-  browsers.set(bench, browser);
-  return browser;
-}
+export const markersOf = oneForEach((bench: Workbench) => new MarkerBrowser(bench));

@@ -1,7 +1,6 @@
 import { ChevronLeft, ChevronRight, Eye, FilePlus2, Link, MessageSquarePlus, ShieldCheck, X } from "lucide-preact";
 import { canComment, startComment } from "../review/start_comment";
-import { copyText } from "../ui/kit";
-import { linkTo } from "../views/address";
+import { copyLink } from "../views/copy_link";
 import { captureView } from "../views/views";
 import type { Command } from "../workbench";
 import type { MarkerBrowser } from "./browser";
@@ -16,11 +15,6 @@ export type MarkerCommands = ReturnType<typeof markerCommands>;
 export function markerCommands(browser: MarkerBrowser) {
   const { bench, any, current, currentShape, drawn } = browser;
   const command = (parts: Omit<Command, "group">): Command => ({ group: "Markers", ...parts });
-  const copyLink = async () => {
-    const link = linkTo(bench, { [LINK_KEY]: idText(current.value?.shape?.id) }, captureView(bench));
-    if (await copyText(link)) bench.say("The link to this marker is copied.");
-    else bench.warn("The browser refused to copy the link.");
-  };
   const comment = () => {
     const box = currentShape.value?.box;
     if (box) startComment(bench, { box, text: `${current.value?.rule} in ${current.value?.cell}: ` });
@@ -57,7 +51,7 @@ export function markerCommands(browser: MarkerBrowser) {
       label: "Copy a link to this marker",
       icon: Link,
       enabled: () => !!current.value,
-      run: () => void copyLink(),
+      run: () => copyLink(bench, captureView(bench), { [LINK_KEY]: idText(current.value?.shape?.id) }),
     }),
     deselect: command({
       label: "Deselect the marker",

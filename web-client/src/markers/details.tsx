@@ -6,13 +6,12 @@ import { Button, Facts, IconButton, MenuButton, shortened, type MenuItem } from 
 import { PANEL_ID, type MarkerBrowser } from "./browser";
 import type { MarkerCommands } from "./commands";
 import { mark, withdraw } from "./decisions";
+import { fullTime } from "../format";
 
 export interface Parts {
   readonly browser: MarkerBrowser;
   readonly commands: MarkerCommands;
 }
-
-const WHEN = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
 const number = (count: number) => count.toLocaleString("en");
 const position = ({ ordinal, total }: FoundMarker) =>
@@ -66,7 +65,7 @@ function Byline({ browser, verb, note }: { browser: MarkerBrowser; verb: string;
       {person && <Avatar person={person} small />}
       <span>
         {person ? `${verb} by ${person.name}` : `${verb} in the marker file`}{" "}
-        {person && <time class="muted">{WHEN.format(Number(note.unixMs))}</time>}
+        {person && <time class="muted">{fullTime(Number(note.unixMs) / 1000)}</time>}
       </span>
     </p>
   );

@@ -4,7 +4,8 @@ import { boxPath, drawDepth, INKS, onScreen, strokeWithHalo } from "../canvas/dr
 import { MarkerShape_Difference as Difference } from "../generated/markers_pb";
 import { middleOf, scaleAt, toScreen, type Box } from "../view/camera";
 import type { Painting } from "../workbench";
-import { sideOf, type Figure } from "./figures";
+import type { Figure } from "./figures";
+import { grown, sideOf } from "../view/geometry";
 
 /** Blue and orange stay apart under every common kind of colour blindness. */
 export const DIFFERENCE_COLORS = {
@@ -27,7 +28,7 @@ function pathAround(painting: Painting, figures: readonly Figure[], boxed: boole
     const at = toScreen(painting.camera, middleOf(box));
     if (!isSmall(painting, box)) {
       const by = CLEARANCE_PX * dbuPerPx;
-      if (boxed) boxPath(painting, { x0: box.x0 - by, y0: box.y0 - by, x1: box.x1 + by, y1: box.y1 + by }, 0, path);
+      if (boxed) boxPath(painting, grown(box, by), 0, path);
     } else if (onScreen(painting, at, ringPx)) {
       path.moveTo(at.x + ringPx, at.y);
       path.arc(at.x, at.y, ringPx, 0, 2 * Math.PI);

@@ -8,7 +8,7 @@ import {
   polygonPath,
   strokeWithHalo,
 } from "../canvas/drawing";
-import { pairs } from "../view/geometry";
+import { pairs, sideOf } from "../view/geometry";
 import { MarkerOutline_Kind as Kind, type MarkerShape } from "../generated/markers_pb";
 import { cornersOf, middleOf, scaleAt, toScreen, type Box, type Point } from "../view/camera";
 import { boxToDbu, pointToDbu } from "../view/units";
@@ -47,8 +47,6 @@ export function figuresOf(shape: MarkerShape | undefined, dbuUm: number): Figure
   });
   return [{ shape, box, outlines: outlines.length ? outlines : [{ kind: Kind.AREA, points: cornersOf(box) }] }];
 }
-
-export const sideOf = ({ x0, y0, x1, y1 }: Box): number => Math.max(x1 - x0, y1 - y0);
 
 export function drawFigures(painting: Painting, all: readonly Figure[], color: string, widthPx: number): void {
   const figures = all.filter(({ box }) => !isCutAway(painting, box));

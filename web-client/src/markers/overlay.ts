@@ -1,14 +1,16 @@
 import { computed } from "@preact/signals";
 import { INKS, isCutAway, onScreen, strokeWithHalo } from "../canvas/drawing";
 import { Markers, type MarkerCrowd } from "../generated/markers_pb";
+import { compact } from "../format";
 import { Latest } from "../ui/kit";
 import { middleOf, toScreen, visibleBox, type Box } from "../view/camera";
 import { boxToDbu, boxToUm, pointToDbu } from "../view/units";
 import type { Overlay, Painting, Pointing } from "../workbench";
 import { PANEL_ID, type MarkerBrowser } from "./browser";
 import { drawChosenDifference, drawDifferences } from "./differences";
-import { drawFigures, figuresAt, figuresOf, sideOf, type Figure } from "./figures";
+import { drawFigures, figuresAt, figuresOf, type Figure } from "./figures";
 import { sameId } from "./ids";
+import { grown, sideOf } from "../view/geometry";
 
 const COLORS = {
   dark: { unvisited: "#ff5c7a", visited: "#ffb454", waived: "#8fb8a8" },
@@ -17,7 +19,6 @@ const COLORS = {
 const CROWD_RADIUS_PX = 11;
 const CROWD_FONT = "700 11px Inter, system-ui, sans-serif";
 const RING_PX = 16;
-const COMPACT = new Intl.NumberFormat("en", { notation: "compact" });
 
 const stateOf = ({ shape }: Figure) => (shape.waived ? "waived" : shape.visited ? "visited" : "unvisited");
 
@@ -39,7 +40,7 @@ function drawCrowd(painting: Painting, { centre, box, count, waived, example }: 
   if (!at || !onScreen(painting, at, 4 * CROWD_RADIUS_PX)) return;
   // What is waived counts only once nothing else is left.
   const shown = count - waived || count;
-  const text = shown < 1e15 ? COMPACT.format(shown) : shown.toExponential(0);
+  const text = shown < 1e15 ? compact(shown) : shown.toExponential(0);
   const width = Math.max(context.measureText(text).width + 12, 2 * CROWD_RADIUS_PX);
   context.beginPath();
   context.roundRect(at.x - width / 2, at.y - CROWD_RADIUS_PX, width, 2 * CROWD_RADIUS_PX, CROWD_RADIUS_PX);
@@ -113,10 +114,7 @@ export function markerOverlay(browser: MarkerBrowser): Overlay {
     // No zoom would part markers that lie on one spot, or that fill the view already.
     const sidePx = sideOf(box) / dbuPerCssPx();
     if (sideOf(box) < 2 || sidePx > viewport.size.value.height / viewport.density.value / 2) choose(crowd.example);
-    else {
-      const margin = sideOf(box) / 4;
-      viewport.rig.showBox({ x0: box.x0 - margin, y0: box.y0 - margin, x1: box.x1 + margin, y1: box.y1 + margin });
-    }
+    else viewport.rig.showBox(grown(box, sideOf(box) / 4));
     return true;
   };
 

@@ -1,5 +1,6 @@
+import type { MessageInitShape } from "@bufbuild/protobuf";
 import { signal } from "@preact/signals";
-import { CloseCode } from "../generated/diecast_pb";
+import { CloseCode, Version, type DecoderSchema } from "../generated/diecast_pb";
 import { clamp } from "../view/camera";
 import { Access, type Entry } from "./access";
 import { Refused, request, serverOf, withQuery } from "./http";
@@ -13,6 +14,8 @@ export interface Conversation {
   onMessage(message: Incoming, sizeBytes: number): void;
   onClose(): void;
 }
+
+type Begin = (socket: Socket, layoutId: string) => Conversation;
 
 const FIRST_RETRY_MS = 250;
 const LAST_RETRY_MS = 4_000;
@@ -39,12 +42,15 @@ export class Connection implements Line {
   private socket: Socket | undefined;
   private lease: Lease | undefined;
   private conversation: Conversation | undefined;
+  private begin: Begin | undefined;
+  /** What has happened before `attend`. */
+  private readonly backlog: ((begin: Begin) => void)[] = [];
   private attempt = 0;
   private outageSinceMs: number | undefined;
   private retryTimer: ReturnType<typeof setTimeout> | undefined;
   private socketsRefused = 0;
 
-  constructor(private readonly begin: (socket: Socket, credential: string, layoutId: string) => Conversation) {
+  constructor(private readonly decoder: { readonly offer: MessageInitShape<typeof DecoderSchema> }) {
     addEventListener("online", () => this.wake());
     document.addEventListener("visibilitychange", () => this.wake());
     // A page that the browser keeps for its Back button would keep its seat, and its layout in memory.
@@ -56,6 +62,12 @@ export class Connection implements Line {
     addEventListener("pageshow", ({ persisted }) => {
       if (persisted) this.connect();
     });
+  }
+
+  /** `begin` is given each socket, with all that it has said, even one that opened or ended before this call. */
+  attend(begin: Begin): void {
+    this.begin = begin;
+    for (const step of this.backlog.splice(0)) step(begin);
   }
 
   connect(code?: string): void {
@@ -84,11 +96,12 @@ export class Connection implements Line {
       onOpen: () => {
         openedMs = performance.now();
         this.socketsRefused = 0;
-        this.conversation = this.begin(socket, credential, layoutId);
+        socket.send({ case: "hello", value: { version: Version.CURRENT, credential, decoder: this.decoder.offer } });
+        this.onceAttended((begin) => (this.conversation = begin(socket, layoutId)));
       },
       onMessage: (message, sizeBytes) => {
         if (this.state.value.kind !== "online") this.state.value = { kind: "online" };
-        this.conversation?.onMessage(message, sizeBytes);
+        this.onceAttended(() => this.conversation?.onMessage(message, sizeBytes));
       },
       onSilence: () => {
         void hasMoved(layoutId, server).then((moved) => {
@@ -141,8 +154,16 @@ export class Connection implements Line {
     clearTimeout(this.retryTimer);
     this.socket?.close();
     this.lease?.end();
-    this.conversation?.onClose();
-    this.socket = this.lease = this.conversation = undefined;
+    this.onceAttended(() => {
+      this.conversation?.onClose();
+      this.conversation = undefined;
+    });
+    this.socket = this.lease = undefined;
+  }
+
+  private onceAttended(step: (begin: Begin) => void): void {
+    if (this.begin) step(this.begin);
+    else this.backlog.push(step);
   }
 }
 

@@ -15,6 +15,7 @@ import { counted } from "../ui/kit";
 import type { Workbench } from "../workbench";
 import { nextColor } from "./colors";
 import { spotOf, Trace, type Found } from "./trace";
+import { oneForEach } from "../one_for_each";
 
 export const PANEL_ID = "nets";
 /** A picture takes 32 highlights, and a comparison needs some. */
@@ -22,13 +23,7 @@ export const MAX_NETS = 24;
 
 export type Probe = MessageInitShape<typeof NetProbeSchema>;
 
-const lists = new WeakMap<Workbench, NetList>();
-
-export function netsOf(bench: Workbench): NetList {
-  const list = lists.get(bench) ?? new NetList(bench);
-  lists.set(bench, list);
-  return list;
-}
+export const netsOf = oneForEach((bench: Workbench) => new NetList(bench));
 
 const sameSpot = (a?: NetSpot, b?: NetSpot) => (a && b ? equals(NetSpotSchema, a, b) : a === b);
 const samePlace = ({ ends: [from, to] }: Trace, mark: NetMark) => sameSpot(from, mark.from) && sameSpot(to, mark.to);

@@ -1,12 +1,12 @@
 import type { Frame, Grid, Piece, PixelRect } from "../generated/diecast_pb";
 import { overlaps, sameGrid, type Camera, type Point, type Rect } from "../view/camera";
-import type { Compositor, Picture } from "./compositor";
+import type { Compositor, DecodedImage, Picture } from "./compositor";
 import type { Footprint } from "./placement";
 
 export type Textures = Pick<Compositor, "createTexture" | "deleteTexture" | "upload" | "allocate" | "patch">;
 
 export interface DecodedPatch extends Point {
-  readonly image: TexImageSource;
+  readonly image: DecodedImage;
 }
 
 interface Held extends Picture {
@@ -38,7 +38,7 @@ export class PictureStack {
     return this.backdrop && this.backdrop.generation >= this.oldestGeneration ? this.backdrop : undefined;
   }
 
-  setVideoFrame(frame: Frame, image: TexImageSource): void {
+  setVideoFrame(frame: Frame, image: DecodedImage): void {
     this.textures.upload(this.nextFrame(frame).texture, image);
   }
 
@@ -49,7 +49,7 @@ export class PictureStack {
     for (const patch of patches) this.textures.patch(held.texture, patch, patch.image);
   }
 
-  addPiece(piece: Piece, image: TexImageSource): void {
+  addPiece(piece: Piece, image: DecodedImage): void {
     const { id, generation, keep } = piece;
     const held = { ...footprint(piece.grid, piece.rect), id, generation, texture: this.textures.createTexture() };
     this.textures.upload(held.texture, image);
@@ -91,7 +91,9 @@ export class PictureStack {
     const generation = Math.max(this.oldestGeneration, frame?.generation ?? 0, newest?.generation ?? 0);
     // Pieces of another scale beat the frame they refined, and then still beat the backdrop.
     const piecesOnTop = newest && (sameGrid(newest.grid, camera) || newest.id > (frame?.id ?? 0));
-    const stack = piecesOnTop ? [backdrop, frame, ...pieces] : [backdrop, ...pieces, frame];
+    // On the way into 3D the flat frame does as well as its pieces, at half the cost.
+    const useful = frame && camera.eye && !newest?.grid.eye ? [] : pieces;
+    const stack = piecesOnTop ? [backdrop, frame, ...useful] : [backdrop, ...useful, frame];
     return stack.filter((held): held is Held => held !== undefined && held.generation >= generation);
   }
 

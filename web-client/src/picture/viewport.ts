@@ -1,6 +1,8 @@
 import { batch, computed, signal } from "@preact/signals";
 import type { StackHeights } from "../generated/space_pb";
-import { Compositor, type Picture } from "./compositor";
+import { CanvasCompositor } from "./canvas_compositor";
+import type { Compositor, Picture } from "./compositor";
+import { GlCompositor } from "./gl_compositor";
 import { PictureStack } from "./picture_stack";
 import { sameCamera, type Camera, type Point, type Size } from "../view/camera";
 import { CameraRig } from "../view/camera_rig";
@@ -19,7 +21,7 @@ export interface ViewportEvents {
 
 /** The canvas, its camera and its pictures. Draws once a display refresh while any of them changes, and else never. */
 export class Viewport {
-  readonly canvas = document.createElement("canvas");
+  readonly canvas: HTMLCanvasElement;
   readonly rig = new CameraRig(() => {
     this.pose.value = this.rig.destinationPose;
     this.events.onStir();
@@ -31,8 +33,7 @@ export class Viewport {
   readonly inSpace = computed(() => this.pose.value !== undefined);
   /** Of the layers on show. */
   readonly stack = signal<StackHeights | undefined>(undefined);
-  /** Absent where the browser has no WebGL 2. */
-  readonly pictures: PictureStack | undefined;
+  readonly pictures: PictureStack;
   /** As last drawn. */
   readonly camera = signal(this.rig.camera);
   /** The same in 2D. In 3D, what the view would be from straight above. */
@@ -42,7 +43,7 @@ export class Viewport {
     const staging = this.camera.value.eye?.staging;
     return staging && heightsOf(this.stack.value, staging);
   });
-  /** In device pixels, as last drawn. */
+  /** In device pixels. */
   readonly size = signal(this.rig.size);
   /** Device pixels in a CSS pixel. */
   readonly density = signal(devicePixelRatio);
@@ -52,18 +53,20 @@ export class Viewport {
   /** 0xRRGGBB. */
   background = 0x0b0e14;
 
-  private readonly compositor: Compositor | undefined;
+  private readonly compositor: Compositor;
   private request: number | undefined;
   private sized = false;
   private stale = false;
   private readonly refreshListeners = new Set<() => void>();
 
   constructor(private readonly events: ViewportEvents) {
-    this.compositor = Compositor.create(this.canvas, () => {
-      this.pictures?.forget();
+    const onRestored = () => {
+      this.pictures.forget();
       events.onPicturesLost();
-    });
-    this.pictures = this.compositor && new PictureStack(this.compositor, () => this.redraw());
+    };
+    this.compositor = GlCompositor.create(onRestored) ?? new CanvasCompositor();
+    this.canvas = this.compositor.canvas;
+    this.pictures = new PictureStack(this.compositor, () => this.redraw());
     this.canvas.addEventListener("webglcontextlost", () => events.onStir());
     this.rig.spanOf = (staging) => heightsOf(this.stack.peek(), staging);
 
@@ -75,7 +78,10 @@ export class Viewport {
     watchCanvasSize(this.canvas, (sizePx, density) => {
       this.sized = true;
       this.rig.resize(sizePx, density / this.density.value);
-      this.density.value = density;
+      batch(() => {
+        this.density.value = density;
+        this.size.value = sizePx; // Whoever fits the view to it does so before the server hears of a camera.
+      });
       // This refresh's callbacks have run, and waiting for the next would show the old picture stretched.
       this.refresh();
     });
@@ -83,7 +89,7 @@ export class Viewport {
 
   /** Whether pictures can reach the screen. */
   get usable(): boolean {
-    return this.sized && this.compositor?.lost === false;
+    return this.sized && !this.compositor.lost;
   }
 
   /** `listener` is called in each refresh, after the picture, so what it draws reaches the glass together with that. */
@@ -92,8 +98,8 @@ export class Viewport {
   }
 
   /** The pixels of `pictures`, by default those on show, under any camera. */
-  read(camera: Camera, size: Size, pictures = this.pictures?.visible(this.camera.peek()) ?? []): ImageData | undefined {
-    return this.usable ? this.compositor?.read(pictures, camera, size, this.background) : undefined;
+  read(camera: Camera, size: Size, pictures = this.pictures.visible(this.camera.peek())): ImageData | undefined {
+    return this.usable ? this.compositor.read(pictures, camera, size, this.background) : undefined;
   }
 
   redraw(): void {
@@ -121,13 +127,14 @@ export class Viewport {
 
   private draw(): void {
     const { camera, plan, size } = this.rig;
-    this.compositor?.draw(this.pictures?.visible(camera) ?? [], camera, size, this.background);
+    if (this.canvas.width !== size.width) this.canvas.width = size.width;
+    if (this.canvas.height !== size.height) this.canvas.height = size.height;
+    this.compositor.draw(this.pictures.visible(camera), camera, size, this.background);
     batch(() => {
       const before = this.camera.peek();
       if (!sameCamera(camera, before) || camera.level !== before.level) this.camera.value = camera;
       if (!sameCamera(plan, this.plan.peek())) this.plan.value = plan;
-      this.size.value = size;
-      this.wholeChip.value = this.pictures?.wholeChip;
+      this.wholeChip.value = this.pictures.wholeChip;
       this.events.onDrawn();
     });
   }

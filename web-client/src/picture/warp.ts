@@ -15,7 +15,7 @@ export interface Vertex extends Point {
 }
 
 export interface Patchwork {
-  /** Of a convex polygon, in order. */
+  /** Of a convex polygon, clockwise. */
   readonly vertices: readonly Vertex[];
   /** Each image pixel falls on exactly one of the canvas. */
   readonly aligned: boolean;

@@ -5,6 +5,7 @@ import type { Access } from "../net/access";
 import { CallFailed, type Calls } from "../net/calls";
 import { browserStore } from "../storage";
 import type { Workbench } from "../workbench";
+import { oneForEach } from "../one_for_each";
 
 export const MAX_NAME_LENGTH = 40;
 const NAME_KEY = "name.1";
@@ -24,12 +25,12 @@ export class People {
   /** Empty until one is chosen; the server then makes one up. */
   readonly chosenName = signal(browserStore.get(NAME_KEY) ?? "");
   /** The server has the user's name from a proxy, and takes no other. */
-  readonly signedIn = computed(() => this.access?.signIn.value !== undefined);
+  readonly signedIn = computed(() => this.access.signIn.value !== undefined);
   readonly named = computed(() => this.signedIn.value || this.chosenName.value !== "");
 
   constructor(
     private readonly calls: Calls,
-    private readonly access?: Pick<Access, "signIn">,
+    private readonly access: Pick<Access, "signIn">,
   ) {
     calls.on(RoomNewsSchema, (news) => this.hear(news));
     effect(() => {
@@ -70,11 +71,5 @@ export class People {
   }
 }
 
-const everyone = new WeakMap<Workbench, People>();
-
 /** Call it before making an effect that writes on a new `Calls.epoch`: the server then has the name first. */
-export function peopleOf(bench: Workbench): People {
-  const people = everyone.get(bench) ?? new People(bench.viewer.calls, bench.viewer.connection?.access);
-  everyone.set(bench, people);
-  return people;
-}
+export const peopleOf = oneForEach(({ viewer }: Workbench) => new People(viewer.calls, viewer.connection.access));

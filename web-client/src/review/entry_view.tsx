@@ -7,7 +7,8 @@ import { confirm, MenuButton, type MenuItem } from "../ui/kit";
 import { Composer } from "./composer";
 import type { Review } from "./review";
 import { hasText, isSaved } from "./threads";
-import { briefTime, deedOf, fullTime } from "./wording";
+import { briefTime, deedOf } from "./wording";
+import { fullTime } from "../format";
 
 interface Props {
   readonly review: Review;

@@ -105,7 +105,7 @@ export class Notes {
     const { calls, layout, connection } = this.bench.viewer;
     const [epoch, person] = [calls.epoch.value, this.people.me.value?.person?.id];
     if (!epoch || epoch !== this.people.meEpoch.value || person === undefined) return undefined;
-    return { layoutId: layout.peek()?.id ?? "", person, signsIn: connection?.access.signsIn.value };
+    return { layoutId: layout.peek()?.id ?? "", person, signsIn: connection.access.signsIn.value };
   }
 
   private ofKind(kind: Note_Kind, order: (note: Note) => number) {

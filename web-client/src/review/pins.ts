@@ -11,6 +11,7 @@ import { pinUmOf } from "./figures";
 import { drawAnchor, drawCluster, drawPin, PIN_PX, type PinLook } from "./pin_drawing";
 import type { Review } from "./review";
 import { authorOf, hasChanged, isResolved } from "./threads";
+import { grown, sideOf } from "../view/geometry";
 
 const RESOLVED_COLOUR = "#a9b2c0";
 const CLUSTER_REACH_PX = 40;
@@ -85,10 +86,9 @@ export class Pins implements Overlay {
     const notes = (within(0) ?? (kind === "touch" ? within(FINGER_SLACK_PX) : undefined))?.notes;
     if (!notes) return false;
     const box = boxToDbu(boxAround(notes.map(placeUmOf)), review.dbuUm);
-    const marginDbu = Math.max(box.x1 - box.x0, box.y1 - box.y0) / 2;
+    const marginDbu = sideOf(box) / 2;
     if (marginDbu > TOGETHER_DBU) {
-      const [x0, y0, x1, y1] = [box.x0 - marginDbu, box.y0 - marginDbu, box.x1 + marginDbu, box.y1 + marginDbu];
-      review.bench.viewer.viewport.rig.showBox({ x0, y0, x1, y1 });
+      review.bench.viewer.viewport.rig.showBox(grown(box, marginDbu));
     } else {
       review.openThread(notes[notes.findIndex(({ id }) => id === review.currentId.value) + 1] ?? notes[0]);
     }

@@ -10,12 +10,12 @@ import {
   type NoteFigure,
 } from "../generated/review_pb";
 import type { View } from "../generated/view_pb";
-import { CallFailed } from "../net/calls";
 import { peopleOf } from "../presence/people";
 import { captureView, restoreView } from "../views/views";
 import type { Workbench } from "../workbench";
 import { CommentFilter } from "./comment_filter";
 import { Notes } from "./notes";
+import { oneForEach } from "../one_for_each";
 
 export const PANEL_ID = "comments";
 const GLIDE_MS = 350;
@@ -79,10 +79,7 @@ export class Review {
       const missing = await restoreView(this.bench, { ...view, comparison }, { glideMs: GLIDE_MS });
       if (missing.length) this.bench.warn(missing.join(" "));
     };
-    restore().catch((error: unknown) => {
-      if (error instanceof CallFailed && error.kind === "offline") this.bench.warn(error.message);
-      else this.bench.report(error);
-    });
+    restore().catch(this.bench.reportLoss);
   }
 
   async viewOf(note: Note): Promise<View> {
@@ -101,10 +98,4 @@ export class Review {
   }
 }
 
-const reviews = new WeakMap<Workbench, Review>();
-
-export function reviewOf(bench: Workbench): Review {
-  const review = reviews.get(bench) ?? new Review(bench);
-  reviews.set(bench, review);
-  return review;
-}
+export const reviewOf = oneForEach((bench: Workbench) => new Review(bench));

@@ -1,9 +1,8 @@
 import { useSignal } from "@preact/signals";
 import { Review as ReviewService, type EarlierLayouts_Layout } from "../generated/review_pb";
-import { messageOf } from "../format";
+import { fullTime, messageOf } from "../format";
 import { Button, CopyButton, counted, Labelled, Select, useLatest } from "../ui/kit";
 import type { Review } from "./review";
-import { fullTime } from "./wording";
 
 const MAX_PATH_LENGTH = 44;
 

@@ -14,18 +14,8 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Note } from "../generated/review_pb";
 import { askName } from "../presence/name_form";
 import { peopleOf } from "../presence/people";
-import {
-  askText,
-  Button,
-  confirm,
-  copyText,
-  IconButton,
-  MenuButton,
-  PanelBar,
-  shortened,
-  type MenuItem,
-} from "../ui/kit";
-import { linkTo } from "../views/address";
+import { askText, Button, confirm, IconButton, MenuButton, PanelBar, shortened, type MenuItem } from "../ui/kit";
+import { copyLink } from "../views/copy_link";
 import { ComparedHint } from "./compared_hint";
 import { Composer } from "./composer";
 import { EntryView } from "./entry_view";
@@ -95,17 +85,15 @@ export function ThreadView({ review, note }: Props) {
 
 function ThreadBar({ review, note }: Props) {
   const { bench, notes } = review;
-  const copyLink = async () => {
-    if (await copyText(linkTo(bench, { comment: note.id }))) bench.say("The link is copied. It lets nobody new in.");
-    else bench.warn("The browser would not copy the link.");
-  };
   const remove = async () => {
     const text = "Its whole thread goes with it, for everybody, and cannot be brought back.";
     if (!(await confirm(bench, { title: "Delete this comment?", text, action: "Delete" }))) return;
     notes.remove(note);
     review.threadOpen.value = false;
   };
-  const items: MenuItem[] = [{ label: "Copy a link to it", icon: Link, run: () => void copyLink() }];
+  const items: MenuItem[] = [
+    { label: "Copy a link to it", icon: Link, run: () => copyLink(bench, undefined, { comment: note.id }) },
+  ];
   if (notes.mayRemove(note)) {
     items.push({ label: "Delete the comment", icon: Trash2, danger: true, run: () => void remove() });
   }

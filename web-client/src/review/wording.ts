@@ -21,9 +21,6 @@ export function briefTime(unixS: number): string {
   return then.toLocaleDateString([], { year, month: "short", day: "numeric" });
 }
 
-export const fullTime = (unixS: number): string =>
-  new Date(unixS * 1000).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-
 /** What an entry without text did. */
 export function deedOf({ kind, text }: NoteEntry): string {
   if (kind === NoteEntry_Kind.ASSIGNED) return text ? `assigned this to ${text}` : "removed the assignee";

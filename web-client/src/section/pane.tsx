@@ -19,7 +19,7 @@ import { legible } from "../model/theme";
 import { recordExport } from "../sharing/record_export";
 import { remembered } from "../storage";
 import { openStackEditor } from "../technology/technology";
-import { Button, copyText, EmptyState, formatCoordinate, IconButton, MenuButton, saveBlob } from "../ui/kit";
+import { Button, copyAndSay, EmptyState, formatCoordinate, IconButton, MenuButton, saveBlob } from "../ui/kit";
 import { toScreen, type Size } from "../view/camera";
 import type { Workbench } from "../workbench";
 import type { Cutting, Line } from "./cutting";
@@ -50,14 +50,10 @@ function useBands({ viewer, ground }: Workbench, section: CrossSection | undefin
 
 function exportItems(bench: Workbench, section: CrossSection, drawing: Drawing) {
   const record = () => recordExport(bench.viewer.calls, ExportNotice_Kind.SECTION);
-  const copy = async () => {
+  const copy = () => {
     // Safari copies only during the click.
-    const [copied] = await Promise.all([
-      copyText(sectionTable(section, dbuUmOf(bench.viewer))),
-      record().catch(() => undefined),
-    ]);
-    if (copied) bench.say("Copied the table.");
-    else bench.warn("The browser refused to copy.");
+    copyAndSay(bench, sectionTable(section, dbuUmOf(bench.viewer)), "Copied the table.");
+    record().catch(() => undefined);
   };
   const save = (make: (drawing: Drawing) => Blob | Promise<Blob>, name: string) => () =>
     void record()
@@ -66,7 +62,7 @@ function exportItems(bench: Workbench, section: CrossSection, drawing: Drawing) 
   return [
     { label: "Save as SVG", icon: FileType, run: save(svgOf, "section.svg") },
     { label: "Save as PNG", icon: FileImage, run: save(pngOf, "section.png") },
-    { label: "Copy as a table", icon: Table, run: () => void copy() },
+    { label: "Copy as a table", icon: Table, run: copy },
   ].map((item) => ({ ...item, enabled: () => bench.viewer.calls.epoch.value > 0 }));
 }
 

@@ -5,7 +5,8 @@ import type { AccessTerms } from "../generated/sharing_pb";
 import { layerNumber } from "../model/entries";
 import { Banner, Button, PopoverButton, shortened } from "../ui/kit";
 import type { Sharing } from "./sharing";
-import { dateName, layersName, roleAllows, roleName, scopeName, summary } from "./terms";
+import { layersName, roleAllows, roleName, scopeName, summary } from "./terms";
+import { fullTime } from "../format";
 
 const MAX_LISTED_LAYERS = 4;
 
@@ -70,7 +71,7 @@ export function TermList({ terms }: { terms: AccessTerms }) {
   const rows = {
     Cells: scope?.cell ? `${shortened(scope.cell)} and those below it` : "All",
     Layers: someLayers ? layers : "All",
-    ...(linkId && { Revisions: oneRevision ? "This one only" : "This and later ones", Until: dateName(expires) }),
+    ...(linkId && { Revisions: oneRevision ? "This one only" : "This and later ones", Until: fullTime(expires) }),
   };
   return (
     <dl class="share-terms">

@@ -24,10 +24,10 @@ interface Props {
 export function NewLink({ bench, made: { link, code }, address, onDone }: Props) {
   const [atThisView, setAtThisView] = useState(false);
   if (!link?.terms) return null;
-  const { access } = bench.viewer.connection ?? {};
+  const { access } = bench.viewer.connection;
   const here = new URL(".", location.href).href;
   const { hash } = new URL(linkTo(bench, { code }, atThisView ? captureView(bench) : undefined));
-  const ending = access?.inLibrary.value ? layoutAddress(access.named) + hash : hash;
+  const ending = access.inLibrary.value ? layoutAddress(access.named) + hash : hash;
   const url = new URL(ending, addressToShare(here, address)).href;
   return (
     <section class="share-form">
@@ -43,7 +43,7 @@ export function NewLink({ bench, made: { link, code }, address, onDone }: Props)
         <CopyButton text={url} kind="primary" withLabel />
       </div>
       <p class="muted">
-        Anybody who has this link{access?.signIn.value && ", and signs in here,"} can enter. Copy it now: it cannot be
+        Anybody who has this link{access.signIn.value && ", and signs in here,"} can enter. Copy it now: it cannot be
         shown again.
       </p>
       {/* A view names cells and layers, which may lie outside a scope. */}

@@ -32,12 +32,12 @@ export class Sharing {
       });
     });
     effect(() => {
-      const why = connection?.access.bypassed.value;
+      const why = connection.access.bypassed.value;
       if (why) bench.say(`${why} This browser’s earlier access is used instead.`);
     });
     effect(() => {
       const inUse = this.access.answer.value?.inUse;
-      if (!inUse || !connection?.access.linkId || connection.access.linkId === inUse.linkId) return;
+      if (!inUse || !connection.access.linkId || connection.access.linkId === inUse.linkId) return;
       connection.access.linkId = "";
       bench.warn("This tab’s link no longer opens the layout. This browser’s other access is used instead.");
     });
@@ -54,7 +54,6 @@ export class Sharing {
   /** Enters again through another link, or as the owner if `linkId` is empty. */
   switchTo(linkId: string): void {
     const { connection } = this.bench.viewer;
-    if (!connection) return;
     connection.access.linkId = linkId;
     connection.connect();
   }

@@ -33,9 +33,6 @@ export function spanName(seconds: number): string {
   return counted(Math.max(1, Math.round(seconds / 60)), "minute");
 }
 
-export const dateName = (unixS: number): string =>
-  new Date(unixS * 1000).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
-
 /** One line for a list. */
 export function summary(terms: AccessTerms): string {
   const revisions =

@@ -1,18 +1,11 @@
 import type { Viewer } from "../viewer";
 import { Button } from "../ui/buttons";
 import { shortened } from "../format";
-import { Actions, Card, EntryGate } from "../ui/gate_cards";
+import { Actions, Card, EntryGate, hasWaited } from "../ui/gate_cards";
 import { LoadingProgress } from "./status";
 
 /** Fills the page until there is a layout to show. */
 export function Gate({ viewer: { connection, loading, loadFailure } }: { viewer: Viewer }) {
-  if (!connection) {
-    return (
-      <Card title="This browser has no WebGL 2">
-        <p>diecast needs it to show the picture. Turn on graphics acceleration, or use another browser.</p>
-      </Card>
-    );
-  }
   const { kind } = connection.state.value;
   if (loadFailure.value && ["online", "offline", "failed"].includes(kind)) {
     return (
@@ -31,6 +24,7 @@ export function Gate({ viewer: { connection, loading, loadFailure } }: { viewer:
     );
   }
   if (!loading.value) return <EntryGate line={connection} />;
+  if (!hasWaited.value) return null;
   return (
     <Card title={`Opening ${shortened(loading.value.name)}`}>
       <LoadingProgress loading={loading.value} />

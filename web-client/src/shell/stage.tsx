@@ -15,7 +15,10 @@ import { ToolBar, ToolOptions } from "./tool_bar";
 export function Stage({ bench }: { bench: Workbench }) {
   const { viewport, layout } = bench.viewer;
   const holder = useRef<HTMLDivElement>(null);
-  useLayoutEffect(() => holder.current?.prepend(viewport.canvas), [viewport]);
+  // Only once the bars and panels are around it, or the server would draw a first picture of the wrong size.
+  useLayoutEffect(() => {
+    if (layout.value && !viewport.canvas.isConnected) holder.current?.prepend(viewport.canvas);
+  });
   return (
     <main class="stage" data-ground={bench.ground.value}>
       <div class="picture" role="img" aria-label="The layout" ref={holder} />

@@ -8,7 +8,7 @@ const STATES = { sharp: "Sharp", coarse: "Not yet sharp", offline: "Offline" };
 
 /** Says whether the picture can be trusted to the pixel. */
 export function Status({ viewer }: { viewer: Viewer }) {
-  const online = viewer.connection?.state.value.kind === "online";
+  const online = viewer.connection.state.value.kind === "online";
   const state = !online ? "offline" : viewer.sharp.value ? "sharp" : "coarse";
   return (
     <div class="status floating" data-state={state}>
@@ -24,14 +24,14 @@ export function ConnectionBanner({ viewer }: { viewer: Viewer }) {
   const failure = viewer.loadFailure.value;
   if (failure) {
     const again =
-      connection?.state.value.kind === "failed" ? { label: "Try again", run: () => connection.connect() } : undefined;
+      connection.state.value.kind === "failed" ? { label: "Try again", run: () => connection.connect() } : undefined;
     return (
       <Banner icon={TriangleAlert} tone="bad" action={again}>
         <strong>The layout could not be opened again.</strong> This picture is out of date. {failure}
       </Banner>
     );
   }
-  if (!loading) return connection ? <TroubleBanner line={connection} /> : null;
+  if (!loading) return <TroubleBanner line={connection} />;
   return (
     <Banner>
       <LoadingProgress loading={loading} />

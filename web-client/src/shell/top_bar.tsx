@@ -15,7 +15,7 @@ export function TopBar({ bench, layout }: { bench: Workbench; layout: OpenLayout
   const name = shortened(layout.info.name);
   return (
     <header class="top-bar">
-      {bench.viewer.connection?.access.inLibrary.value ? (
+      {bench.viewer.connection.access.inLibrary.value ? (
         <a class="home" href={libraryAddress()} title="Back to the library" aria-label="Back to the library">
           <ChevronLeft />
           <img class="logo" src={logo} alt="" />
@@ -49,7 +49,7 @@ function MainMenu({ bench, onClose }: { bench: Workbench; onClose: () => void })
         tiles={groups[0]?.length}
         onClose={onClose}
       />
-      {bench.viewer.connection && <Account access={bench.viewer.connection.access} />}
+      <Account access={bench.viewer.connection.access} />
       <ThemeChoice />
     </>
   );

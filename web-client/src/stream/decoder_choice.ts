@@ -19,6 +19,11 @@ export class DecoderChoice {
   private failures = 0;
   private lastFailureMs = -Infinity;
 
+  /** What the server is told. */
+  get offer(): { h264: boolean; maxFramePx: number } {
+    return { h264: this.h264, maxFramePx: this.maxFramePx };
+  }
+
   /** How long a frame may take to decode. It grows, so that a busy machine is not taken for a broken one. */
   get patienceMs(): number {
     return PATIENCE_MS * (1 + this.failures);

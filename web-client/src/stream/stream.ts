@@ -1,11 +1,13 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
-import { Version, type Complete, type Frame, type Piece } from "../generated/diecast_pb";
+import type { Complete, Frame, Piece } from "../generated/diecast_pb";
 import type { ShowSchema } from "../generated/show_pb";
 import type { Incoming, Socket } from "../net/socket";
+import type { DecodedImage } from "../picture/compositor";
 import type { PictureStack } from "../picture/picture_stack";
 import { sameCamera, snapped, type Camera, type Size } from "../view/camera";
 import { cameraMessage } from "./camera_matrices";
 import type { DecoderChoice } from "./decoder_choice";
+import { decodeImage } from "./images";
 import type { Statistics } from "./statistics";
 import { Video } from "./video";
 
@@ -36,14 +38,12 @@ export class Stream {
 
   constructor(
     private readonly socket: Socket,
-    credential: string,
     private readonly parts: StreamParts,
   ) {
     this.video = new Video(parts.choice, {
       onPicture: (frame, image) => parts.pictures.setVideoFrame(frame, image),
       onNeedKeyFrame: () => this.askForKeyFrame(),
     });
-    socket.send({ case: "hello", value: { version: Version.CURRENT, credential, decoder: this.decoder } });
   }
 
   /** Whether lossless pieces cover the last camera, with the last layers. */
@@ -81,7 +81,7 @@ export class Stream {
   }
 
   askForKeyFrame(): void {
-    this.socket.send({ case: "decoder", value: this.decoder });
+    this.socket.send({ case: "decoder", value: this.parts.choice.offer });
   }
 
   ping(): void {
@@ -101,11 +101,6 @@ export class Stream {
     this.video.close();
   }
 
-  private get decoder() {
-    const { h264, maxFramePx } = this.parts.choice;
-    return { h264, maxFramePx };
-  }
-
   private receiveFrame(frame: Frame): void {
     const arrivedMs = performance.now();
     const decoder = !frame.h264.length ? "Images" : this.parts.choice.software ? "H.264, software" : "H.264";
@@ -118,7 +113,11 @@ export class Stream {
       return;
     }
     this.video.close();
-    const decoding = frame.patches.map(async ({ x, y, jpeg }) => ({ x, y, image: await decode(jpeg, "image/jpeg") }));
+    const decoding = frame.patches.map(async ({ x, y, jpeg }) => ({
+      x,
+      y,
+      image: await decodeImage(jpeg, "image/jpeg"),
+    }));
     this.inTurn("patches", decoding, (patches) => {
       this.parts.pictures.patchFrame(frame, patches);
       done(true);
@@ -127,7 +126,7 @@ export class Stream {
 
   private receivePiece(piece: Piece): void {
     const arrivedMs = performance.now();
-    const decoding = decode(piece.image, piece.mediaType).then((image) => ({ image }));
+    const decoding = decodeImage(piece.image, piece.mediaType).then((image) => ({ image }));
     this.inTurn("pieces", [decoding], (decoded) => {
       for (const { image } of decoded) this.parts.pictures.addPiece(piece, image);
       this.acknowledge(piece.id, arrivedMs);
@@ -141,7 +140,7 @@ export class Stream {
     });
   }
 
-  private inTurn<T extends { image: ImageBitmap }>(
+  private inTurn<T extends { image: DecodedImage }>(
     line: keyof Stream["lines"],
     decoding: Promise<T>[],
     apply: (decoded: T[]) => void,
@@ -162,8 +161,4 @@ export class Stream {
     this.acknowledged = id;
     this.socket.send({ case: "ack", value: { id, heldMs: performance.now() - arrivedMs } });
   }
-}
-
-function decode(bytes: Uint8Array, type: string): Promise<ImageBitmap> {
-  return createImageBitmap(new Blob([bytes], { type }), { colorSpaceConversion: "none", premultiplyAlpha: "none" });
 }

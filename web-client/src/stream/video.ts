@@ -81,7 +81,7 @@ export class Video {
       this.events.onPicture(decoded.frame, image);
       this.finish(index + 1, decoded.frame);
     } catch {
-      this.fail(); // A picture that WebGL will not take is as good as none.
+      this.fail(); // A picture that the compositor will not take is as good as none.
     }
   }
 

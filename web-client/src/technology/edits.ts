@@ -8,11 +8,10 @@ import {
   type Slab,
   type Technology,
 } from "../generated/technology_pb";
+import { tidy } from "../view/units";
 
 const NEW_THICKNESS_UM = 0.4;
 
-/** To the picometre, so that sums read as people wrote them. */
-export const tidy = (um: number): number => Math.round(um * 1e6) / 1e6 + 0;
 export const topOf = (slab: Slab): number => tidy(slab.bottomUm + slab.thicknessUm);
 
 /** The number of the layer that an expression belongs to, such as "68/20" or "68/*". */
@@ -116,16 +115,4 @@ export function renamed(technology: Technology, from: string, to: string): Techn
       upper: anew(c.upper),
     })),
   };
-}
-
-/** Micrometres, unless "nm" follows. Throws if it is no length. */
-export function readLength(text: string): number {
-  // "1,250" could be either, so a comma is a decimal mark only where it cannot be one of thousands.
-  const plain = text
-    .trim()
-    .replace("\u2212", "-")
-    .replace(/^(-?0),|,(?!\d{3}\b)/, "$1.");
-  const [, number, unit] = /^([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?) *(nm|[uµμ]m)?$/i.exec(plain) ?? [];
-  if (number === undefined) throw new Error("Give a length such as 0.36 or 360 nm.");
-  return tidy(Number(number) / (unit?.toLowerCase() === "nm" ? 1000 : 1));
 }

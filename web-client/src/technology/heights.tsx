@@ -6,8 +6,9 @@ import type { Layer } from "../model/entries";
 import { hexOf } from "../model/theme";
 import { Button, IconButton, shortened } from "../ui/kit";
 import type { Change, Editor } from "./editor";
-import { fromTheTop, leadingLayer, tidy, topOf, withSlab } from "./edits";
+import { fromTheTop, leadingLayer, topOf, withSlab } from "./edits";
 import { changeSlab, changeSubstrate, SlabForm, SubstrateForm } from "./slab_form";
+import { tidy } from "../view/units";
 
 const SUBSTRATE = -1;
 const GREY = 0x8894a8;

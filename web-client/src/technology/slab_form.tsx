@@ -3,8 +3,9 @@ import type { Slab, Substrate, Technology } from "../generated/technology_pb";
 import { ColorInput } from "../layers/paint_editor";
 import { Button, IconButton, Slider } from "../ui/kit";
 import type { Change, Editor } from "./editor";
-import { moved, neighbourOf, readLength, replaced, thickened, without } from "./edits";
+import { moved, neighbourOf, replaced, thickened, without } from "./edits";
 import { Entry } from "./entry";
+import { readLength } from "../view/units";
 
 export const changeSlab =
   (index: number, change: Partial<Slab>): Change =>

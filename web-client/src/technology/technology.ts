@@ -17,6 +17,7 @@ import { messageOf } from "../format";
 import { Latest } from "../ui/kit";
 import type { Restoring, Workbench } from "../workbench";
 import { readTechnologyText, technologyText } from "../views/technology_text";
+import { oneForEach } from "../one_for_each";
 
 export const PANEL_ID = "stack";
 
@@ -129,13 +130,7 @@ export class TechnologyState {
   }
 }
 
-const states = new WeakMap<Workbench, TechnologyState>();
-
-export function technologyOf(bench: Workbench): TechnologyState {
-  const state = states.get(bench) ?? new TechnologyState(bench);
-  states.set(bench, state);
-  return state;
-}
+export const technologyOf = oneForEach((bench: Workbench) => new TechnologyState(bench));
 
 export function openStackEditor(bench: Workbench, tab: EditorTab): void {
   technologyOf(bench).tab.value = tab;

@@ -3,6 +3,7 @@ import { useRef } from "preact/hooks";
 import { remembered } from "../storage";
 import { clamp } from "../view/camera";
 import type { Command, Panel, Workbench } from "../workbench";
+import { hasWaited } from "./gate_cards";
 import { IconButton } from "./buttons";
 
 const WIDTH_PX = { least: 260, usual: 320, most: 640 };
@@ -28,6 +29,8 @@ export function Dock({ bench }: { bench: Workbench }) {
   const panels = bench.panels.filter(({ available }) => available?.() ?? true);
   const open = panels.find(({ id }) => id === bench.panel.value);
   const close = () => (bench.panel.value = undefined);
+  // Building a long list takes about as long as the server's first picture, which goes first.
+  const pictureIsIn = hasWaited.value || bench.viewer.viewport.wholeChip.value !== undefined;
   return (
     <>
       <nav class="tabs" aria-label="Panels">
@@ -49,7 +52,7 @@ export function Dock({ bench }: { bench: Workbench }) {
             <IconButton icon={X} command={{ label: "Close the panel", keys: ["\\"], run: close }} />
           </header>
           <div class="dock-body" key={open.id}>
-            <open.Body />
+            {pictureIsIn && <open.Body />}
           </div>
         </aside>
       )}

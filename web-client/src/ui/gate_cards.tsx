@@ -1,5 +1,6 @@
 // What fills a page until it has something to show.
 
+import { signal } from "@preact/signals";
 import { ArrowLeft } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
@@ -10,6 +11,10 @@ import type { Line } from "../net/standing";
 import { Button } from "./buttons";
 import { shortened } from "../format";
 import logo from "./logo.svg";
+
+/** Most pages are there before anybody could read that they are coming, and painting that would delay them. */
+export const hasWaited = signal(false);
+setTimeout(() => (hasWaited.value = true), 300);
 
 export function Card({ title, children }: { title: string; children?: ComponentChildren }) {
   return (
@@ -64,7 +69,7 @@ export function EntryGate({ line }: { line: Line }) {
       </Card>
     );
   }
-  if (state.kind !== "locked") return <Card title="Connecting" />;
+  if (state.kind !== "locked") return hasWaited.value ? <Card title="Connecting" /> : null;
   if (state.why === "gone") {
     return (
       <Card title="This layout is not here">

@@ -11,5 +11,5 @@ export { Name } from "./name";
 export { Pages } from "./pages";
 export { EmptyState, Facts, PanelBar, Section } from "./panel_parts";
 export { Popover, PopoverButton } from "./popover";
-export { copyText, pickFiles, saveBlob } from "./transfer";
+export { copyAndSay, pickFiles, saveBlob } from "./transfer";
 export { VirtualList } from "./virtual_list";

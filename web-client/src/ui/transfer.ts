@@ -1,3 +1,5 @@
+import type { Workbench } from "../workbench";
+
 /** Long enough for a browser that first asks where to save. */
 const DOWNLOAD_LIFE_MS = 40_000;
 
@@ -9,6 +11,11 @@ export async function copyText(text: string): Promise<boolean> {
   } catch {
     return copyBySelecting(text); // Plain HTTP has no `navigator.clipboard`.
   }
+}
+
+/** As `copyText`, and tells the user `sentence` or that it failed. */
+export function copyAndSay(bench: Pick<Workbench, "say" | "warn">, text: string, sentence: string): void {
+  void copyText(text).then((copied) => (copied ? bench.say(sentence) : bench.warn("The browser refused to copy.")));
 }
 
 function copyBySelecting(text: string): boolean {

@@ -12,14 +12,15 @@ import { keepTabView, tabView } from "./tab_view";
 import { restoreCamera } from "./view_parts";
 import { readLink, viewToText, type Layer, type Link } from "./view_text";
 import { captureView, restoreView } from "./views";
+import { oneForEach } from "../one_for_each";
 
 type KeyHandler = (value: string, withView: boolean) => void;
 
-const keyHandlers = new WeakMap<Workbench, Map<string, KeyHandler>>();
+const keyHandlersOf = oneForEach<Workbench, Map<string, KeyHandler>>(() => new Map());
 
 /** Lets a feature act on a key of its own, in lower case, in a link that is opened: after the link's view, if it has one. */
 export function onLinkKey(bench: Workbench, key: string, handle: KeyHandler): void {
-  keyHandlers.set(bench, (keyHandlers.get(bench) ?? new Map<string, KeyHandler>()).set(key, handle));
+  keyHandlersOf(bench).set(key, handle);
 }
 
 const layersOf = (info?: LayoutInfo): Layer[] => info?.rows.flatMap(({ paint }) => paint ?? []) ?? [];
@@ -83,11 +84,11 @@ export function bindAddress(bench: Workbench): void {
 async function open(bench: Workbench, { view, others, problems }: Link, isFirst: boolean): Promise<void> {
   const missing = [...problems, ...(view ? await restoreView(bench, view) : [])];
   if (view && isFirst) refitUntilSeen(bench.viewer, view);
-  const handlers = keyHandlers.get(bench);
-  const unknown = [...others.keys()].find((key) => !handlers?.has(key));
+  const handlers = keyHandlersOf(bench);
+  const unknown = [...others.keys()].find((key) => !handlers.has(key));
   if (unknown !== undefined) missing.push(`“${shortened(unknown)}” means nothing here.`);
   if (missing.length) bench.warn(`Part of the link could not be restored. ${missing.join(" ")}`);
-  for (const [key, value] of others) handlers?.get(key)?.(value, view !== undefined);
+  for (const [key, value] of others) handlers.get(key)?.(value, view !== undefined);
 }
 
 /** The canvas takes its size only once the bars and panels have appeared around it. */

@@ -9,6 +9,7 @@ export interface Spelling {
   readonly escaped: (text: string) => string;
   readonly unescaped: (text: string) => string;
   readonly bare: (text: string) => string;
+  readonly readNumbers: (text: string, count: number) => number[] | undefined;
   readonly readBox: (text: string) => View["box"];
   readonly readLayers: (text: string) => { layers: { layer: number; datatype: number }[]; complete: boolean };
 }
@@ -31,15 +32,10 @@ export function comparisonParts({ comparison }: View, { escaped }: Spelling): st
 
 /** Each returns something falsy if it could not read its value. */
 export function comparisonReaders(view: View, spelling: Spelling): [string, (value: string) => unknown][] {
-  const { unescaped, bare, readBox, readLayers } = spelling;
+  const { unescaped, bare, readNumbers, readBox, readLayers } = spelling;
   const set = (fields: Partial<Record<keyof Comparison, unknown>>) =>
     (view.comparison = create(ComparisonSchema, { ...view.comparison, ...fields, $typeName: undefined } as object));
-  const numbers = (value: string, count: number) => {
-    const read = bare(value)
-      .split(",")
-      .map((part) => (part ? Number(part) : NaN));
-    return read.length === count && read.every(Number.isFinite) ? read : undefined;
-  };
+  const numbers = (value: string, count: number) => readNumbers(bare(value), count);
   const readers: Record<string, (value: string) => unknown> = {
     compare: (value) => bare(value) && set({ other: bare(value).toLowerCase() }),
     "compare-a": (value) => set({ topA: unescaped(value) }),

@@ -1,11 +1,10 @@
 import type { View } from "../generated/view_pb";
-import { copyText } from "../ui/kit";
+import { copyAndSay } from "../ui/kit";
 import type { Workbench } from "../workbench";
 import { linkTo } from "./address";
 
-export function copyLink(bench: Workbench, view: View): void {
-  void copyText(linkTo(bench, {}, view)).then((copied) => {
-    if (copied) bench.say("Link copied. It opens this view for anyone who already has access.");
-    else bench.warn("The browser refused to copy. Its address bar holds the same link.");
-  });
+/** `keys` are those of `linkTo`, and name what the link opens in place of "view". */
+export function copyLink(bench: Workbench, view: View | undefined, keys: Record<string, string> = {}): void {
+  const [what = "view"] = Object.keys(keys);
+  copyAndSay(bench, linkTo(bench, keys, view), `Link copied. It opens this ${what} for anyone who already has access.`);
 }

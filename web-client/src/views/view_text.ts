@@ -100,7 +100,7 @@ function readLayers(text: string): { layers: Layer[]; complete: boolean } {
   return { layers, complete: layers.length === items.length };
 }
 
-const SPELLING = { escaped, unescaped, bare, readBox, readLayers };
+const SPELLING = { escaped, unescaped, bare, readNumbers, readBox, readLayers };
 
 /** Reads all that it can. */
 export function readLink(fragment: string, allLayers: readonly Layer[] = []): Link {

@@ -26,11 +26,22 @@ afterAll(async () => {
 
 /**
  * Makes the canvas `blank` wherever no picture reaches. `onlyFrames` leaves out the backdrop and the lossless pieces,
- * which would hide a missing frame; frames alone have repeating textures.
+ * which would hide a missing frame; frames alone have repeating textures, or on a 2D canvas patterns.
  */
 function watchDrawing([red = 0, green = 0, blue = 0]: number[], onlyFrames: boolean): void {
+  const canvas = document.querySelector<HTMLCanvasElement>(".picture canvas");
+  const flat = canvas?.getContext("2d");
+  if (flat) {
+    const real = CanvasRenderingContext2D.prototype;
+    flat.fillRect = (...args) => {
+      flat.fillStyle = `rgb(${red} ${green} ${blue})`;
+      real.fillRect.apply(flat, args);
+    };
+    flat.drawImage = onlyFrames ? () => undefined : real.drawImage.bind(flat);
+    return;
+  }
   const real = WebGL2RenderingContext.prototype;
-  const gl = document.querySelector<HTMLCanvasElement>(".picture canvas")?.getContext("webgl2");
+  const gl = canvas?.getContext("webgl2");
   if (!gl) throw new Error("There is no canvas");
   gl.clearColor = () => real.clearColor.call(gl, red / 255, green / 255, blue / 255, 1);
   gl.drawArrays = (...args) => {

@@ -24,13 +24,11 @@ const expectPicture = (user: ChromiumUser, ...options: string[]) =>
 
 /** The outline and the fill of a row's swatch, as 0xRRGGBB. */
 const swatchOf = (user: ChromiumUser, name: string) =>
-  user.tab.$eval(`button[aria-label="Style of ${name}"] canvas`, (swatch) =>
-    [0, 5].map(
-      (at) =>
-        new DataView(swatch.getContext("2d")?.getImageData(at, at, 1, 1).data.buffer ?? new ArrayBuffer(4)).getUint32(
-          0,
-        ) >>> 8,
-    ),
+  user.tab.$$eval(`button[aria-label="Style of ${name}"] path`, (paths) =>
+    [0.5, 5.5].map((at) => {
+      const painted = paths.find((path) => path.isPointInFill(new DOMPoint(at, at)));
+      return parseInt(painted?.getAttribute("fill")?.slice(1) ?? "", 16);
+    }),
   );
 
 async function saveLyp(user: ChromiumUser, name: string): Promise<string> {

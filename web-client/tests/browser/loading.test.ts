@@ -1,4 +1,5 @@
 import { create, toBinary, type MessageInitShape } from "@bufbuild/protobuf";
+import type { HTTPRequest } from "puppeteer-core";
 import { beforeEach, expect, test } from "vitest";
 import { ServerMessageSchema } from "../../src/generated/diecast_pb";
 import { chromiumSuite } from "./support/chromium_suite";
@@ -45,6 +46,20 @@ test("a layout without cells says so, and a change of device becomes a warning",
   await say({ case: "layout", value: { ...layout, deviceNotice: "The GPU was lost." } });
   await user.click(".warning-button");
   await user.awaitText(".warnings", "The GPU was lost.");
+});
+
+test("what the server says before the rest of the page has come is not lost", async () => {
+  const { user, server, tab } = suite;
+  await tab.goto("about:blank");
+  await tab.setRequestInterception(true);
+  const rest = new Promise<HTTPRequest>((resolve) => {
+    tab.on("request", (request) => (/\/page-.*\.js$/.test(request.url()) ? resolve(request) : void request.continue()));
+  });
+  await tab.goto(server.link(), { waitUntil: "domcontentloaded" });
+  await eventually(() => tab.evaluate("socket.onopen()"));
+  await say({ case: "layout", value: { name: "empty.gds", dbuUm: 0.001 } });
+  await (await rest).continue();
+  await user.awaitText(".empty-stage", "no cells");
 });
 
 test("a server of another version reloads the page", async () => {

@@ -19,6 +19,7 @@ test("a decoder that is promised but fails gives way to images", async () => {
 
 test("the picture comes back after WebGL loses its context", async () => {
   const { user, server, tab } = suite;
+  await tab.evaluateOnNewDocument("WebGL2RenderingContext.prototype.getParameter = () => 'A real GPU'");
   await user.open(server.link());
   const loss = await tab.evaluateHandle(() => ({
     extension: document.querySelector("canvas")?.getContext("webgl2")?.getExtension("WEBGL_lose_context"),
@@ -27,6 +28,19 @@ test("the picture comes back after WebGL loses its context", async () => {
   await user.awaitStatus("Not yet sharp");
   await loss.evaluate(({ extension }) => extension?.restoreContext());
   await user.expectExactPicture(server);
+});
+
+test("a browser without WebGL shows the exact picture, and goes into 3D", async () => {
+  const { user, server, tab } = suite;
+  await tab.evaluateOnNewDocument(`{
+    const { getContext } = HTMLCanvasElement.prototype;
+    HTMLCanvasElement.prototype.getContext = function (...args) {
+      return args[0] === "2d" ? getContext.apply(this, args) : null;
+    };
+  }`);
+  await user.open(server.link());
+  await user.expectExactPicture(server);
+  await user.change(() => user.keys("Shift", "V"));
 });
 
 test("a page at rest has no timer and no animation frame waiting", async () => {

@@ -28,6 +28,14 @@ test.each(PAGES)("%s has no inline script or style, and only relative addresses"
   expect(page).not.toMatch(/<style|\sstyle=|<script(?![^>]*\ssrc=)|(src|href)="(?!\.\/)/);
 });
 
+test("the viewer's head names all that the viewer needs, and the script that connects holds none of its features", () => {
+  const page = String(files.get("index.html"));
+  for (const name of files.keys()) if (!/library|\.html$/.test(name)) expect(page).toContain(name);
+  const first = String(files.get(/<script [^>]*src="\.\/([^"]+)"/.exec(page)?.[1] ?? ""));
+  expect(first).toContain("new WebSocket");
+  expect(first).not.toContain("webgl2");
+});
+
 test("the library's page loads none of the viewer", () => {
   const scriptsOf = (page: string) =>
     [...String(files.get(page)).matchAll(/assets\/[\w-]+\.js/g)].map(([name]) => String(files.get(name))).join();

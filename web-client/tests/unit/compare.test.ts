@@ -29,7 +29,7 @@ test("a link may be typed, and says which of its parts it cannot read", () => {
 
 test("settings are read as people type them", () => {
   expect(["", " 0.005", "5 NM", "0,005 µm", "5e-3um"].map(readTolerance)).toEqual([0, 0.005, 0.005, 0.005, 0.005]);
-  expect(() => readTolerance("-1")).toThrow("a length");
+  for (const text of ["-1", "1,000 nm"]) expect(() => readTolerance(text)).toThrow("a length");
   expect(readOffset("(120; −45.5)", 0.001)).toEqual({ x: 120, y: -45.5 });
   expect(() => readOffset("0,0,1,1", 0.001)).toThrow("one point");
   const known = [{ label: "Metal 1", paint: { layer: 68, datatype: 20 } }];

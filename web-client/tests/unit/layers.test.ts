@@ -8,7 +8,7 @@ import { hideEmpty } from "../../src/model/listing";
 import { borrowedStyling } from "../../src/model/looks";
 import { editedPaint, NO_STIPPLE } from "../../src/model/paint_edits";
 import { mirroredLooks, visibleLayersPart } from "../../src/layers/portable";
-import { swatchPixels } from "../../src/layers/swatch";
+import { swatchPaths } from "../../src/layers/swatch";
 
 const row = (name: string, depth: number, layer?: number, more: Partial<Omit<Row, "$typeName">> = {}) =>
   create(RowSchema, {
@@ -273,8 +273,12 @@ test("a swatch has the layer's outline, dashes and stipple", () => {
     lineDashes: 0b0111,
     linePeriodPx: 4,
   });
-  const reds = swatchPixels(paint, "dark", { width: 6, height: 4 }).filter((_, index) => index % 4 === 0);
-  expect(Array.from(reds, (red) => ({ 11: ".", 100: "+", 255: "#" })[red]).join("")).toBe(
-    ["###.##", "#....#", "#.+.+#", "###.##"].join(""),
-  );
+  const marks: string[] = [];
+  for (const [color, path] of swatchPaths(paint, "dark", { width: 6, height: 4 })) {
+    for (const [x0 = 0, y = 0, x1 = 0] of Array.from(path.matchAll(/M(\d+) (\d+)H(\d+)/g), (run) =>
+      run.slice(1).map(Number),
+    ))
+      for (let x = x0; x < x1; x++) marks[6 * y + x] = { 11: ".", 100: "+", 255: "#" }[color >> 16] ?? "?";
+  }
+  expect(marks.join("")).toBe(["###.##", "#....#", "#.+.+#", "###.##"].join(""));
 });

@@ -1,8 +1,13 @@
 import { create } from "@bufbuild/protobuf";
 import { describe, expect, test } from "vitest";
 import { FrameSchema, PieceSchema } from "../../src/generated/diecast_pb";
+import { covers, facetsOf } from "../../src/picture/facets";
 import { PictureStack } from "../../src/picture/picture_stack";
-import { place } from "../../src/picture/placement";
+import { place, type Footprint } from "../../src/picture/placement";
+import { patchworkOf } from "../../src/picture/warp";
+import { toLayout, toScreen, type Camera, type Size } from "../../src/view/camera";
+import { PLAIN_STAGING } from "../../src/view/eye";
+import { cameraOf, PERSPECTIVE } from "../../src/view/stance";
 
 const CAMERA = { dbuPerPx: 2, orientation: 0, left: 0, top: 0 };
 const CANVAS = { width: 100, height: 50 };
@@ -40,9 +45,44 @@ describe("placement", () => {
   });
 });
 
+describe("a 2D canvas", () => {
+  function facets(picture: Footprint, camera: Camera, size: Size) {
+    const patchwork = patchworkOf(picture, camera, size);
+    if (!patchwork) throw new Error("The picture is out of sight");
+    return { patchwork, all: facetsOf(patchwork, picture) };
+  }
+
+  test("copies a picture of its own scale by whole pixels, turned or not", () => {
+    const picture = { grid: { ...CAMERA, left: 7, top: 3 }, width: 30, height: 21 };
+    expect(facets(picture, CAMERA, CANVAS).all).toMatchObject([
+      { rect: { x: 7, y: 3, width: 30, height: 21 }, transform: { a: 1, d: 1, e: 7, f: 3 } },
+    ]);
+    expect(facets(picture, { ...CAMERA, orientation: 1, top: -40 }, CANVAS).all).toMatchObject([
+      { rect: { x: 3, y: 3, width: 21, height: 30 }, transform: { b: -1, c: 1, e: 3, f: 33 } },
+    ]);
+  });
+
+  test("draws perspective to within two pixels, and knows which squares a picture hides", () => {
+    const size = { width: 1280, height: 720 };
+    const picture = { grid: CAMERA, ...size };
+    const pose = { tiltDeg: 55, turnDeg: 25, perspective: PERSPECTIVE, staging: PLAIN_STAGING };
+    const camera = cameraOf({ ...pose, x: 1280, y: -720, z: 0, dbuPerPx: 2 }, size);
+    const { patchwork, all } = facets(picture, camera, size);
+    const hidden = all.filter(({ rect }) => covers(patchwork, rect));
+    expect(hidden.length).toBeGreaterThan(50);
+    expect(hidden.length).toBeLessThan(all.length);
+    for (const { rect, transform } of hidden) {
+      const { a, b, c, d, e, f } = transform;
+      const { x, y } = toScreen(picture.grid, toLayout(camera, rect));
+      expect(Math.min(x, y, size.width - x, size.height - y)).toBeGreaterThanOrEqual(0);
+      expect(Math.hypot(a * x + c * y + e - rect.x, b * x + d * y + f - rect.y)).toBeLessThan(2);
+    }
+  });
+});
+
 describe("the stack", () => {
   function makeStack() {
-    const alive = new Map<WebGLTexture, unknown>();
+    const alive = new Map<unknown, unknown>();
     const stack = new PictureStack(
       {
         createTexture: () => ({}),
@@ -54,7 +94,7 @@ describe("the stack", () => {
       () => undefined,
     );
     let id = 0;
-    const image = (name: string) => name as unknown as TexImageSource;
+    const image = (name: string) => name as unknown as ImageBitmap;
     const common = (generation: number, dbuPerPx: number) => ({ id: ++id, generation, grid: { dbuPerPx } });
     const side = { width: 128, height: 128 };
     return {

@@ -1,4 +1,5 @@
 import { create, fromBinary, toBinary, type MessageInitShape } from "@bufbuild/protobuf";
+import { signal } from "@preact/signals";
 import { expect, test } from "vitest";
 import { EventSchema, ReplySchema } from "../../src/generated/diecast_pb";
 import { FollowRequestSchema, MemberSchema, RoomNewsSchema, SightSchema } from "../../src/generated/presence_pb";
@@ -42,7 +43,7 @@ test("initials are whole characters", () => {
 async function openRoom() {
   const calls = new Calls();
   const asked: number[] = [];
-  const people = new People(calls);
+  const people = new People(calls, { signIn: signal(undefined) });
   const following = new Following(calls, people, () => undefined);
   const answer = toBinary(MemberSchema, create(MemberSchema, { seat: 1 }));
   const socket: Parameters<Calls["attach"]>[0] = {

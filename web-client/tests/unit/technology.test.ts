@@ -2,7 +2,8 @@ import { create } from "@bufbuild/protobuf";
 import { expect, test } from "vitest";
 import { TechnologySchema, type Technology } from "../../src/generated/technology_pb";
 import { ViewSchema } from "../../src/generated/view_pb";
-import { isUsed, moved, readLength, renamed, thickened, topOf, withConnection } from "../../src/technology/edits";
+import { isUsed, moved, renamed, thickened, topOf, withConnection } from "../../src/technology/edits";
+import { readLength } from "../../src/view/units";
 import { readLink, viewToText } from "../../src/views/view_text";
 
 const TECHNOLOGY = create(TechnologySchema, {

@@ -2,7 +2,7 @@ import { computed, signal, type ReadonlySignal } from "@preact/signals";
 import { Copy, Info, MousePointer2 } from "lucide-preact";
 import { Geometry } from "../../generated/query_pb";
 import type { SelectionEcho } from "../../generated/ruler_pb";
-import { copyText, EmptyState, Latest } from "../../ui/kit";
+import { copyAndSay, EmptyState, Latest } from "../../ui/kit";
 import { toScreen } from "../../view/camera";
 import type { Pointing, Workbench } from "../../workbench";
 import { INKS, onScreen } from "../drawing";
@@ -96,9 +96,7 @@ export function addInspector(bench: Workbench, rulers: { store: RulerStore; meas
       icon: Copy,
       enabled: () => onShow.value !== undefined,
       run: () =>
-        void copyText(onShow.value ? shapeText(viewer, onShow.value.shape) : "").then((done) =>
-          done ? bench.say("Copied the shape's details.") : bench.warn("The browser refused to copy."),
-        ),
+        copyAndSay(bench, onShow.value ? shapeText(viewer, onShow.value.shape) : "", "Copied the shape's details."),
     },
     {
       label: "Deselect",

@@ -1,4 +1,5 @@
 import { visibleBox, type Box, type Camera, type Size } from "../../view/camera";
+import { grown } from "../../view/geometry";
 
 /** What to ask the server about: the view with a margin, at one of a few scales. In CSS pixels. */
 export interface Region {
@@ -12,10 +13,6 @@ const MARGIN_PX = 240;
 /** A new region is wanted while this much of the margin is left, so that text is there before it comes into view. */
 const RESERVE_PX = 100;
 const MAX_SIDE_PX = 16_000;
-
-function grown({ x0, y0, x1, y1 }: Box, by: number): Box {
-  return { x0: x0 - by, y0: y0 - by, x1: x1 + by, y1: y1 + by };
-}
 
 /** Gives `earlier` back while it still serves. Its scale is never finer than the view's, so its labels have room. */
 export function regionFor(camera: Camera, size: Size, earlier?: Region): Region {

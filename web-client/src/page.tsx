@@ -1,0 +1,17 @@
+import { render } from "preact";
+import "./ui/styles/all";
+import { FEATURES } from "./features";
+import type { Connection } from "./net/connection";
+import { App } from "./shell/app";
+import { addFrame } from "./shell/frame";
+import type { DecoderChoice } from "./stream/decoder_choice";
+import { Viewer } from "./viewer";
+import { Workbench } from "./workbench";
+
+export function showPage(connection: Connection, decoder: DecoderChoice): void {
+  const bench = new Workbench(new Viewer(connection, decoder));
+  for (const add of FEATURES) add(bench);
+  addFrame(bench);
+  bench.viewer.start();
+  render(<App bench={bench} />, document.body);
+}
