@@ -7,10 +7,10 @@
 
 #include <system_error>
 
-#include "layout/error.h"
 #include "layout/gds/gds_reader.h"
 #include "layout/io/input.h"
 #include "layout/io/sniff.h"
+#include "layout/memory_error.h"
 #include "layout/oasis/oasis_reader.h"
 #include "layout/text.h"
 
@@ -120,9 +120,9 @@ Layout read_layout(const std::filesystem::path& path, const Limits& limits, cons
   try {
     return read_file(path, limits, progress);
   } catch (const InputError& error) {
-    throw InputError(displayable(path.native()) + ": " + error.what());
+    throw_reworded(error, displayable(path.native()) + ": " + error.what());
   } catch (const std::bad_alloc&) {
-    throw InputError(displayable(path.native()) + ": there is not enough memory to read the file");
+    throw MemoryError(displayable(path.native()) + ": there is not enough memory to read the file");
   }
 }
 

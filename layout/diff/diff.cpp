@@ -53,16 +53,19 @@ std::vector<std::string> hints_for(const Grid& grid, const Digests& digests, Top
 
 [[noreturn]] void refuse(Outcome outcome, const Options& options, const std::vector<std::string>& hints) {
   std::string message;
+  std::string advice = ". Compare fewer layers (--layers), one cell (--top) or one area (--within)";
   if (outcome == Outcome::kTooManyPieces) {
+    advice += ", or raise --max-pieces";
     message = fmt::format("the layouts differ in more than {} pieces, too many to list", options.max_pieces);
   } else if (outcome == Outcome::kTooManyFigures) {
+    advice += ", or raise --max-shapes";
     message = fmt::format("the layouts have too little in common: over {} shapes would have to be compared one by one",
                           options.max_flat_shapes);
   } else {
     message = "the layouts may differ more than 2^31 grid units from the origin, which is too far";
   }
   for (const std::string& hint : hints) message += ". " + hint;
-  throw TooLarge(message + ". Compare fewer layers (--layers), one cell (--top) or one area (--within)");
+  throw TooLarge(message + advice);
 }
 
 /// Below a magnified or any-angle placement, rounding the vertices leaves slivers between two ways to cut one shape.

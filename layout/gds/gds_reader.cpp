@@ -4,10 +4,10 @@
 
 #include <cstring>
 
-#include "layout/error.h"
 #include "layout/gds/record_stream.h"
 #include "layout/load/part_builder.h"
 #include "layout/load/pipeline.h"
+#include "layout/memory_error.h"
 
 namespace diecast {
 namespace {
@@ -80,6 +80,7 @@ public:
       source_.verify_rest();
     } catch (const InputError& error) {
       builder_.fail(describe_offset(input_, faulty_element_.value_or(records_.offset())), error.what());
+      part_.failure.value().for_want_of_memory = is_memory_error(error);
     }
   }
 

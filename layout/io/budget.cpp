@@ -9,7 +9,7 @@
 #include <limits>
 #include <string>
 
-#include "layout/error.h"
+#include "layout/memory_error.h"
 
 namespace diecast {
 namespace {
@@ -86,9 +86,9 @@ void Budget::check_inflated(uint64_t bytes) const {
 void Charge::pay() {
   paid_bytes_ += owed_bytes_;
   if ((budget_.memory_bytes_ += std::exchange(owed_bytes_, 0)) <= budget_.most_memory_bytes_) return;
-  throw InputError(fmt::format("the layout needs more memory than the limit of {} MB{}; --max-memory raises it",
-                               budget_.most_memory_bytes_ / kMegabyte,
-                               budget_.limits_.held_bytes == 0 ? "" : " that is left beside what is in use"));
+  throw MemoryError(fmt::format("the layout needs more memory than the limit of {} MB{}; --max-memory raises it",
+                                budget_.most_memory_bytes_ / kMegabyte,
+                                budget_.limits_.held_bytes == 0 ? "" : " that is left beside what is in use"));
 }
 
 }  // namespace diecast

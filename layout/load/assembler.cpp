@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 #include <tbb/parallel_for_each.h>
 
-#include "layout/error.h"
+#include "layout/memory_error.h"
 #include "layout/text.h"
 
 namespace diecast {
@@ -47,7 +47,9 @@ void Assembler::add(Part& part, std::vector<CellJoin>& joins) {
       cell = ", cell " + describe_cell(key == kNone ? tables_.cell_names()[definitions_.back().key]
                                                     : part.tables.cell_names()[key]);
     }
-    throw InputError(fmt::format("{}{}: {}", part.failure->place, cell, part.failure->cause));
+    const std::string message = fmt::format("{}{}: {}", part.failure->place, cell, part.failure->cause);
+    if (part.failure->for_want_of_memory) throw MemoryError(message);
+    throw InputError(message);
   }
 
   charge_.absorb(part.charge);
@@ -86,7 +88,7 @@ void Assembler::add_names(Part& part, const IndexMap& map) {
     try {
       names_.add(std::move(record));
     } catch (const InputError& error) {
-      throw InputError(fmt::format("{}: {}", describe_offset(input_, offset), error.what()));
+      throw_reworded(error, fmt::format("{}: {}", describe_offset(input_, offset), error.what()));
     }
   }
   for (LayerNameRecord& record : part.layer_names) {

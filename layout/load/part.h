@@ -21,6 +21,7 @@ struct Failure {
   std::string place;
   std::string cause;
   bool in_cell = false;
+  bool for_want_of_memory = false;
 };
 
 /// What one thread has read from one stretch of a file.

@@ -7,10 +7,10 @@
 #include <numbers>
 #include <set>
 
-#include "layout/error.h"
 #include "layout/io/scanner.h"
 #include "layout/markers/marker_limits.h"
 #include "layout/markers/marker_names.h"
+#include "layout/memory_error.h"
 #include "layout/text.h"
 
 namespace diecast {
@@ -43,6 +43,20 @@ bool starts_with_letter(std::string_view text) {
   return !text.empty() && (std::isalpha(static_cast<unsigned char>(text[0])) != 0 || text[0] == '_');
 }
 
+/// Nearly all are whole, and those are read several times as fast.
+std::optional<double> coordinate(TextScanner& in) {
+  constexpr size_t kMostExactDigits = 15;
+  const std::string_view text = in.rest();
+  const size_t first = text.starts_with('-') ? 1 : 0;
+  size_t end = first;
+  uint64_t whole = 0;
+  for (; end < text.size() && text[end] >= '0' && text[end] <= '9'; ++end) whole = (10 * whole) + (text[end] - '0');
+  if (end == first || end - first > kMostExactDigits || (end < text.size() && text[end] != ' ')) return in.number();
+  in.skip(end);
+  const auto size = static_cast<double>(static_cast<int64_t>(whole));
+  return first == 0 ? size : -size;
+}
+
 struct CheckCounts {
   uint64_t results = 0;
   uint64_t description_lines = 0;
@@ -68,10 +82,10 @@ struct ResultHead {
 };
 
 std::optional<ResultHead> result_at(std::string_view line) {
-  TextScanner in(line);
-  const std::string_view letter = in.word();
-  const bool edges = letter == "e" || letter == "E";
-  if ((!edges && letter != "p" && letter != "P") || !in.number<uint64_t>()) return std::nullopt;
+  if (line.size() < 2 || !TextScanner::is_blank(line[1])) return std::nullopt;
+  TextScanner in(line.substr(2));
+  const bool edges = line[0] == 'e' || line[0] == 'E';
+  if ((!edges && line[0] != 'p' && line[0] != 'P') || !in.number<uint64_t>()) return std::nullopt;
   const std::optional<uint64_t> count = in.number<uint64_t>();
   return count ? std::optional(ResultHead{edges, *count}) : std::nullopt;
 }
@@ -106,14 +120,25 @@ std::map<std::string_view, Waivers> read_waivers(std::string_view text) {
 
 class CalibreReader {
 public:
-  CalibreReader(std::string_view text, std::string_view waivers) : lines_(text), sibling_(read_waivers(waivers)) {}
+  CalibreReader(std::string_view text, std::string_view waivers, uint64_t max_bytes)
+      : lines_(text),
+        sibling_(read_waivers(waivers)),
+        text_bytes_(text.size() + waivers.size()),
+        max_bytes_(max_bytes) {
+    // Pages that stay untouched cost nothing, and growing by steps copies all twice.
+    constexpr size_t kLeastUsualResultBytes = 32;
+    const size_t results = std::min(text.size() / kLeastUsualResultBytes, kMaxMarkers);
+    set_.markers.reserve(results);
+    set_.values.reserve(results);
+    set_.points.reserve(4 * results);
+  }
 
   MarkerSet read() {
     try {
       read_header();
       while (!lines_.line.empty()) read_check();
     } catch (const InputError& error) {
-      throw InputError(fmt::format("line {}: {}", lines_.number, error.what()));
+      throw_reworded(error, fmt::format("line {}: {}", lines_.number, error.what()));
     }
     if (miscounted_ > 0) {
       set_.warnings.push_back(fmt::format("{} (checks like this: {})", first_miscount_, miscounted_));
@@ -128,6 +153,11 @@ private:
   [[noreturn]] void refuse(std::string_view expected) const {
     if (lines_.line.empty()) throw InputError(fmt::format("the file is cut short before {}", expected));
     throw InputError(fmt::format("expected {}, but found {}", expected, in_quotes(lines_.line)));
+  }
+
+  void check_limits() const {
+    check_marker_counts(set_);
+    check_marker_memory(set_, max_bytes_, text_bytes_ + (points_.size() * sizeof(MarkerPoint)));
   }
 
   void read_header() {
@@ -195,20 +225,21 @@ private:
     } else {
       for (size_t at = 0; at < points_.size(); at += 2) set_.add_value(ValueKind::kEdge, {&points_[at], 2});
     }
-    check_marker_counts(set_);
+    check_limits();
   }
 
   void read_points(bool edge) {
     const char* const expected = edge ? "an edge's four coordinates" : "a vertex's two coordinates";
     TextScanner in(lines_.line);
     for (int point = 0; point < (edge ? 2 : 1); ++point) {
-      const std::optional<double> x = in.number();
-      const std::optional<double> y = in.number();
+      const std::optional<double> x = coordinate(in);
+      const std::optional<double> y = coordinate(in);
       if (!x || !y) refuse(expected);
       points_.push_back({to_um(*x), to_um(*y)});
     }
     if (!in.at_end()) refuse(expected);
     if (points_.size() > kMaxMarkerPoints) refuse("fewer points");
+    if (points_.size() * sizeof(MarkerPoint) > max_bytes_) refuse_markers_past(max_bytes_);
     lines_.advance();
   }
 
@@ -218,11 +249,13 @@ private:
     const std::optional<double> number = sole_number(in.rest());
     set_.add_value(number ? ValueKind::kNumber : ValueKind::kText, {},
                    number ? fmt::format("{}", *number) : std::string(in.rest()), tag);
-    check_marker_counts(set_);
+    check_limits();
     lines_.advance();
   }
 
-  [[nodiscard]] bool at_cell_record() const { return TextScanner(lines_.line).word() == "CN"; }
+  [[nodiscard]] bool at_cell_record() const {
+    return lines_.line.starts_with("CN") && TextScanner(lines_.line).word() == "CN";
+  }
 
   void read_cell_record() {
     TextScanner in(lines_.line.substr(2));
@@ -259,6 +292,8 @@ private:
 
   Lines lines_;
   std::map<std::string_view, Waivers> sibling_;
+  const uint64_t text_bytes_;
+  const uint64_t max_bytes_;
   MarkerSet set_;
   MarkerNames names_{set_};
   double units_per_um_ = 0;
@@ -271,8 +306,8 @@ private:
 
 }  // namespace
 
-MarkerSet read_calibre(std::string_view text, std::string_view waivers) {
-  return CalibreReader(text, waivers).read();
+MarkerSet read_calibre(std::string_view text, std::string_view waivers, uint64_t max_bytes) {
+  return CalibreReader(text, waivers, max_bytes).read();
 }
 
 }  // namespace diecast

@@ -10,7 +10,7 @@ namespace diecast {
 constexpr std::string_view kTopSpaceVariant = "top";
 
 /// Reads a Calibre ASCII results database. `waivers` is the text of its ".waived" file, if it has one.
-/// Throws `InputError`, naming the line.
-MarkerSet read_calibre(std::string_view text, std::string_view waivers);
+/// Throws `InputError`, naming the line, and `MemoryError` past `max_bytes`.
+MarkerSet read_calibre(std::string_view text, std::string_view waivers, uint64_t max_bytes);
 
 }  // namespace diecast

@@ -239,7 +239,8 @@ struct Part {
 
 class LyrdbReader {
 public:
-  LyrdbReader(std::string start, TextSource& source) : source_(source), uncut_(std::move(start)) {
+  LyrdbReader(std::string start, TextSource& source, uint64_t max_bytes)
+      : source_(source), max_bytes_(max_bytes), uncut_(std::move(start)) {
     const std::string_view declaration = std::string_view(uncut_).substr(0, uncut_.find('>'));
     for (const char* name : {"8859-1", "latin1", "windows-1252"}) {
       if (!source.converted() && boost::icontains(declaration, name)) encoding_ = pugi::encoding_latin1;
@@ -273,6 +274,7 @@ private:
       if (uncut_.size() > kMaxUncutBytes) {
         throw InputError(fmt::format("over {} MiB of XML pass without an item ending", kMaxUncutBytes >> 20));
       }
+      if (uncut_.size() > max_bytes_) refuse_markers_past(max_bytes_);
       if (!source_.append_to(uncut_, std::max(kPartBytes, uncut_.size()))) return {};
       end = find_cut(uncut_, first);
     }
@@ -303,6 +305,7 @@ private:
     const auto join = [&](const Held& part) {
       if (part->fault) fail(part->text, lines_, *part->fault);
       items_.append(part->items);
+      check_marker_memory(items_.set, max_bytes_);
       lines_ += part->lines;
     };
     tbb::parallel_pipeline(size_t{2} * tbb::this_task_arena::max_concurrency(),
@@ -337,6 +340,7 @@ private:
   }
 
   TextSource& source_;
+  const uint64_t max_bytes_;
   std::string uncut_;
   pugi::xml_encoding encoding_ = pugi::encoding_utf8;
   uint64_t lines_ = 0;  ///< That have been joined.
@@ -345,8 +349,8 @@ private:
 
 }  // namespace
 
-MarkerSet read_lyrdb(std::string start, TextSource& source) {
-  return LyrdbReader(std::move(start), source).read();
+MarkerSet read_lyrdb(std::string start, TextSource& source, uint64_t max_bytes) {
+  return LyrdbReader(std::move(start), source, max_bytes).read();
 }
 
 }  // namespace diecast

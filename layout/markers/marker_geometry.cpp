@@ -15,9 +15,8 @@ std::vector<MarkerPoint> path_outline(std::span<const MarkerPoint> points) {
   if (line.empty()) return {};
   const auto [width, round] = points[line.size()];
   const MarkerPoint extensions = points.back();
-  MarkerBox box;
-  for (const MarkerPoint& point : line) box.add(point);
-  const double reach_um = box.side() + width + std::abs(extensions.x) + std::abs(extensions.y);
+  const auto box = query::Area::around(line);
+  const double reach_um = box.longer_side() + width + std::abs(extensions.x) + std::abs(extensions.y);
   const double grid_um = std::pow(10, std::ceil(std::log10(std::max(reach_um, 1.0))) - 8);
   const auto on_grid = [&](double um) { return static_cast<int32_t>(std::lround(um / grid_um)); };
 
@@ -37,28 +36,11 @@ std::vector<MarkerPoint> path_outline(std::span<const MarkerPoint> points) {
 
 /// The quadrilateral between two edges, whichever way each runs.
 std::vector<MarkerPoint> gap_between(std::span<const MarkerPoint> ends) {
-  const double along =
-      ((ends[1].x - ends[0].x) * (ends[3].x - ends[2].x)) + ((ends[1].y - ends[0].y) * (ends[3].y - ends[2].y));
+  const double along = dot(ends[1] - ends[0], ends[3] - ends[2]);
   return {ends[0], ends[1], ends[along > 0 ? 3 : 2], ends[along > 0 ? 2 : 3]};
 }
 
 }  // namespace
-
-MarkerBox MarkerPose::operator()(const MarkerBox& box) const {
-  MarkerBox placed;
-  for (const MarkerPoint& corner :
-       {MarkerPoint{box.x0, box.y0}, {box.x1, box.y0}, {box.x1, box.y1}, {box.x0, box.y1}}) {
-    placed.add((*this)(corner));
-  }
-  return placed;
-}
-
-MarkerPose MarkerPose::operator()(const MarkerPose& inner) const {
-  const MarkerPose turn{matrix};
-  const MarkerPoint x_axis = turn(MarkerPoint{inner.matrix.xx, inner.matrix.yx});
-  const MarkerPoint y_axis = turn(MarkerPoint{inner.matrix.xy, inner.matrix.yy});
-  return {{x_axis.x, y_axis.x, x_axis.y, y_axis.y}, (*this)(inner.origin)};
-}
 
 std::vector<MarkerContour> contours_of(const MarkerSet& set, const Marker& marker) {
   std::vector<MarkerContour> contours;
@@ -94,17 +76,11 @@ std::vector<MarkerContour> contours_of(const MarkerSet& set, const Marker& marke
   return contours;
 }
 
-MarkerBox bounds_of(const MarkerSet& set, const Marker& marker) {
-  MarkerBox box;
-  const auto add = [&](std::span<const MarkerPoint> points) {
-    for (const MarkerPoint& point : points) box.add(point);
-  };
+query::Area bounds_of(const MarkerSet& set, const Marker& marker) {
+  query::Area box;
   for (const MarkerValue& value : set.values_of(marker)) {
-    if (value.kind == ValueKind::kPath) {
-      add(path_outline(set.points_of(value)));
-    } else {
-      add(set.points_of(value));
-    }
+    const std::span<const MarkerPoint> points = set.points_of(value);
+    box.add(value.kind == ValueKind::kPath ? query::Area::around(path_outline(points)) : query::Area::around(points));
   }
   return box;
 }
@@ -116,8 +92,7 @@ std::optional<double> pair_distance_um(const MarkerSet& set, const Marker& marke
   const std::span<const MarkerValue> values = set.values_of(marker);
   if (std::ranges::count_if(values, is_pair) != 1) return std::nullopt;
   const std::span<const MarkerPoint> ends = set.points_of(*std::ranges::find_if(values, is_pair));
-  const auto end = [&](size_t index) { return query::Xy{ends[index].x, ends[index].y}; };
-  return length(query::shortest_way(std::array{end(0), end(1)}, std::array{end(2), end(3)}, {}).along());
+  return length(query::shortest_way(std::array{ends[0], ends[1]}, std::array{ends[2], ends[3]}, {}).along());
 }
 
 }  // namespace diecast

@@ -19,9 +19,9 @@ struct Sortable {
 };
 
 /// Halves each span at the median of its centres, along whichever side of `around` is longer.
-void sort_span(std::vector<Sortable>& items, const Span& span, const MarkerBox& around) {
+void sort_span(std::vector<Sortable>& items, const Span& span, const query::Area& around) {
   if (span.is_leaf()) return;
-  const bool wide = around.x1 - around.x0 > around.y1 - around.y0;
+  const bool wide = around.width() > around.height();
   const auto middle = items.begin() + span.high().first;
   const auto partition = [&](auto less) {
     std::nth_element(items.begin() + span.first, middle, items.begin() + span.end, less);
@@ -32,8 +32,8 @@ void sort_span(std::vector<Sortable>& items, const Span& span, const MarkerBox& 
     partition([](const Sortable& a, const Sortable& b) { return a.y < b.y; });
   }
   const auto sort_half = [&](const Span& half) {
-    MarkerBox box;
-    for (uint32_t at = half.first; at < half.end; ++at) box.add(MarkerPoint{items[at].x, items[at].y});
+    query::Area box;
+    for (uint32_t at = half.first; at < half.end; ++at) box.add(query::Area::at({items[at].x, items[at].y}));
     sort_span(items, half, box);
   };
   if (span.end - span.first > kParallelEntries) {
@@ -45,8 +45,8 @@ void sort_span(std::vector<Sortable>& items, const Span& span, const MarkerBox& 
 }
 
 template <class BoxOf>
-MarkerBox bound_span(MarkerMap::Node& node, const Span& span, const BoxOf& box_of) {
-  MarkerBox box;
+query::Area bound_span(MarkerMap::Node& node, const Span& span, const BoxOf& box_of) {
+  query::Area box;
   if (span.is_leaf()) {
     for (uint32_t at = span.first; at < span.end; ++at) box.add(box_of(node.entries[at]));
   } else {
@@ -58,19 +58,26 @@ MarkerBox bound_span(MarkerMap::Node& node, const Span& span, const BoxOf& box_o
 
 }  // namespace
 
+uint64_t MarkerMap::link_bytes() const {
+  constexpr uint64_t kBytesToShowOne = 64;
+  uint64_t bytes = lattices.size() * sizeof(Repetition);
+  for (const Node& node : nodes) bytes += node.links.size() * (sizeof(Link) + kBytesToShowOne);
+  return bytes;
+}
+
 const Repetition& MarkerMap::lattice_of(const Link& link) const {
   static const Repetition kOnce;
   return link.lattice == kNone ? kOnce : lattices[link.lattice];
 }
 
-MarkerPose MarkerMap::pose_of(const Link& link, uint64_t copy) const {
+query::Affine MarkerMap::pose_of(const Link& link, uint64_t copy) const {
   const Step step = copy == 0 ? Step() : lattice_of(link).displacement(copy);
   return {matrices[link.matrix], {link.origin.x + (step.x * dbu_um), link.origin.y + (step.y * dbu_um)}};
 }
 
-MarkerBox MarkerMap::bounds_of_copies(const Link& link, uint64_t first_copy, uint64_t last_copy) const {
-  const MarkerBox& child = nodes[link.child].boxes[0];
-  MarkerBox box = pose_of(link, first_copy)(child);
+query::Area MarkerMap::bounds_of_copies(const Link& link, uint64_t first_copy, uint64_t last_copy) const {
+  const query::Area& child = nodes[link.child].boxes[0];
+  query::Area box = pose_of(link, first_copy)(child);
   if (last_copy == first_copy) return box;
   const uint32_t columns = lattice_of(link).columns;
   const uint64_t across = (last_copy % columns) - (first_copy % columns);
@@ -83,13 +90,13 @@ void MarkerMap::complete(NodeIndex index, std::span<const MarkerIndex> markers) 
   const auto box_of = [&](uint32_t entry) {
     if (entry < kLinkBit) return marker_boxes[entry];
     const Link& link = node.links[entry - kLinkBit];
-    return nodes[link.child].boxes.empty() ? MarkerBox() : bounds_of_copies(link, 0, lattice_of(link).count() - 1);
+    return nodes[link.child].boxes.empty() ? query::Area() : bounds_of_copies(link, 0, lattice_of(link).count() - 1);
   };
   std::vector<Sortable> items;
   items.reserve(markers.size() + node.links.size());
-  MarkerBox around;
+  query::Area around;
   const auto add = [&](uint32_t entry) {
-    const MarkerBox box = box_of(entry);
+    const query::Area box = box_of(entry);
     // Only a chain of absurd magnifications leads this far.
     if (!(std::abs(box.x0) + std::abs(box.y0) + std::abs(box.x1) + std::abs(box.y1) < 1e30)) return;
     around.add(box);
@@ -198,7 +205,7 @@ MarkerMap::Place MarkerMap::place_of(uint32_t cell, NodeIndex top, uint64_t ordi
         left -= within;
         continue;
       }
-      place.pose = place.pose(pose_of(link, static_cast<uint64_t>(left / places[link.child])));
+      place.pose = place.pose.after(pose_of(link, static_cast<uint64_t>(left / places[link.child])));
       left = std::fmod(left, places[link.child]);
       at = link.child;
       break;

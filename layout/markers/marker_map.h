@@ -25,7 +25,7 @@ struct MarkerCount {
 
 /// Where a set's markers lie in one layout, as a hierarchy of its own with nothing expanded: a node for each cell of
 /// the set, and one for each cell of the layout that has markers in or below it. It refers to neither once built.
-/// Immutable once `place_markers` returns it, and thread-safe.
+/// Boxes and poses are in micrometres. Immutable once `place_markers` returns it, and thread-safe.
 class MarkerMap {
 public:
   using NodeIndex = uint32_t;  ///< The first are the set's cells.
@@ -55,7 +55,7 @@ public:
     std::vector<Link> links;
     std::vector<std::pair<NodeIndex, double>> children;  ///< Each once, with its copies.
     std::vector<uint32_t> entries;                       ///< A marker, or `kLinkBit` and a link. All have a place.
-    std::vector<MarkerBox> boxes;                        ///< By vertex. Empty if `entries` is.
+    std::vector<query::Area> boxes;                      ///< By vertex. Empty if `entries` is.
     size_t first_count = 0;                              ///< Of its vertices, in `Tally::counts`.
 
     [[nodiscard]] Span whole() const { return {0, 0, static_cast<uint32_t>(entries.size())}; }
@@ -83,18 +83,21 @@ public:
 
   struct Place {
     double count = 0;  ///< Of all the cell's places.
-    MarkerPose pose;
+    query::Affine pose;
   };
   /// One place of a cell of the set under `top`. `ordinal` wraps around.
   [[nodiscard]] Place place_of(uint32_t cell, NodeIndex top, uint64_t ordinal) const;
 
+  /// Roughly what its links take, with their share of the trees and tallies.
+  [[nodiscard]] uint64_t link_bytes() const;
+
   [[nodiscard]] const Repetition& lattice_of(const Link& link) const;
-  [[nodiscard]] MarkerPose pose_of(const Link& link, uint64_t copy) const;
+  [[nodiscard]] query::Affine pose_of(const Link& link, uint64_t copy) const;
   /// Around the copies in the rectangle of a lattice that has these two at opposite corners.
-  [[nodiscard]] MarkerBox bounds_of_copies(const Link& link, uint64_t first_copy, uint64_t last_copy) const;
+  [[nodiscard]] query::Area bounds_of_copies(const Link& link, uint64_t first_copy, uint64_t last_copy) const;
 
   double dbu_um = 0;
-  std::vector<MarkerBox> marker_boxes;  ///< In their own cells.
+  std::vector<query::Area> marker_boxes;  ///< In their own cells.
   std::vector<Node> nodes;
   std::vector<Matrix> matrices;
   std::vector<Repetition> lattices;  ///< In database units.

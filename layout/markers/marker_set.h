@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "layout/model.h"
+#include "layout/query/plane.h"
 
 namespace diecast {
 
@@ -15,11 +16,7 @@ using MarkerIndex = uint32_t;  ///< Into `MarkerSet::markers`.
 using MarkerText = uint32_t;   ///< For `MarkerSet::text`. 0 is the empty text.
 
 /// Micrometres, in the space of the marker's cell. Marker files know nothing of a layout's database unit.
-struct MarkerPoint {
-  double x = 0;
-  double y = 0;
-  friend bool operator==(const MarkerPoint&, const MarkerPoint&) = default;
-};
+using MarkerPoint = query::Xy;
 
 enum class ValueKind : uint8_t {
   kPolygon,            ///< The vertices, the first not repeated.

@@ -20,18 +20,18 @@ struct Piece {
   Kind kind = kSpan;
   uint32_t source = 0;
   const MarkerMap::Node* node = nullptr;
-  const MarkerPose* pose = nullptr;  ///< Of the node.
+  const query::Affine* pose = nullptr;  ///< Of the node.
   MarkerMap::Span span;
   uint32_t entry = 0;
   uint64_t first_copy = 0;  ///< With `last_copy`, opposite corners of a rectangle of the entry's lattice.
   uint64_t last_copy = 0;
-  MarkerBox box;
+  query::Area box;
   MarkerCount count;
 };
 
 class Surveyor {
 public:
-  Surveyor(std::span<const MarkerSource> sources, const MarkerBox& view) : sources_(sources), view_(view) {}
+  Surveyor(std::span<const MarkerSource> sources, const query::Area& view) : sources_(sources), view_(view) {}
 
   std::vector<Piece> whole_sources() {
     for (uint32_t source = 0; source < sources_.size(); ++source) {
@@ -46,7 +46,8 @@ public:
     std::priority_queue<std::pair<double, size_t>> largest;
     const auto consider = [&](size_t index) {
       const Piece& piece = pieces[index];
-      if (piece.kind != Piece::kMarker && piece.box.side() > side_um) largest.emplace(piece.box.side(), index);
+      if (piece.kind != Piece::kMarker && piece.box.longer_side() > side_um)
+        largest.emplace(piece.box.longer_side(), index);
     };
     for (size_t index = 0; index < pieces.size(); ++index) consider(index);
     for (size_t splits = 0; splits < kMaxSplits && !largest.empty(); ++splits) {
@@ -72,7 +73,7 @@ public:
   }
 
 private:
-  void add(Piece piece, const MarkerBox& local_box, const MarkerCount& count) {
+  void add(Piece piece, const query::Area& local_box, const MarkerCount& count) {
     piece.box = (*piece.pose)(local_box);
     piece.count = count;
     if (!culling_ || piece.box.meets(view_)) parts_.push_back(piece);
@@ -100,7 +101,7 @@ private:
     const MarkerMap::Link& link = link_of(piece);
     const MarkerMap::Node& child = source.map->nodes[link.child];
     if (first_copy == last_copy) {
-      piece.pose = &poses_.emplace_back((*piece.pose)(source.map->pose_of(link, first_copy)));
+      piece.pose = &poses_.emplace_back(piece.pose->after(source.map->pose_of(link, first_copy)));
       piece.node = &child;
       return add_span(piece, child.whole());
     }
@@ -148,9 +149,9 @@ private:
   }
 
   std::span<const MarkerSource> sources_;
-  MarkerBox view_;
+  query::Area view_;
   bool culling_ = true;
-  std::deque<MarkerPose> poses_{1};
+  std::deque<query::Affine> poses_{1};
   std::vector<Piece> parts_;
 };
 
@@ -195,11 +196,12 @@ double power_of_two_above(double value) {
 
 }  // namespace
 
-MarkerSurvey survey_markers(std::span<const MarkerSource> sources, const MarkerBox& view, double um_per_px) {
+MarkerSurvey survey_markers(std::span<const MarkerSource> sources, const query::Area& view, double um_per_px) {
   constexpr double kMaxSquaresAcross = 21;  // Their square is half of `kMaxMarkers`; large markers get the other half.
   Surveyor surveyor(sources, view);
   std::vector<Piece> pieces = surveyor.whole_sources();
-  double square_um = power_of_two_above(std::max(kCrowdedSquarePx * um_per_px, view.side() / (kMaxSquaresAcross - 1)));
+  double square_um =
+      power_of_two_above(std::max(kCrowdedSquarePx * um_per_px, view.longer_side() / (kMaxSquaresAcross - 1)));
   surveyor.refine(pieces, square_um / 2);
   MarkerCount total;
   for (const Piece& piece : pieces) total.add(piece.count);
@@ -214,7 +216,7 @@ MarkerSurvey survey_markers(std::span<const MarkerSource> sources, const MarkerB
   std::map<std::pair<double, double>, Heap> squares;
   for (const Piece& piece : pieces) {
     const bool room = !crowded || survey.markers.size() < MarkerSurvey::kMaxMarkers / 2;
-    if (piece.kind == Piece::kMarker && piece.box.side() > legible_um && room) {
+    if (piece.kind == Piece::kMarker && piece.box.longer_side() > legible_um && room) {
       survey.markers.push_back(surveyor.example_of(piece));
       continue;
     }

@@ -17,13 +17,13 @@ struct MarkerSource {
 struct PlacedMarker {
   uint32_t source = 0;
   MarkerIndex marker = 0;
-  MarkerPose pose;
+  query::Affine pose;
 };
 
 struct MarkerCluster {
   MarkerCount count;
   MarkerPoint centre;  ///< Of mass.
-  MarkerBox bounds;
+  query::Area bounds;
   PlacedMarker example;
 };
 
@@ -36,6 +36,6 @@ struct MarkerSurvey {
 
 /// Accounts for every marker that meets `view`, once: by itself if there is room to see it, or else in a cluster, which
 /// may take in some from just outside. The work is bounded, however many markers there are.
-MarkerSurvey survey_markers(std::span<const MarkerSource> sources, const MarkerBox& view, double um_per_px);
+MarkerSurvey survey_markers(std::span<const MarkerSource> sources, const query::Area& view, double um_per_px);
 
 }  // namespace diecast

@@ -130,8 +130,8 @@ private:
       if (guest.host == kNone) continue;
       const Box& bounds = layout_.cells[guest.host].bounds;
       const double margin_um = 1 + (um(std::max(bounds.width(), bounds.height())) / 4);
-      const MarkerBox near{um(bounds.x0) - margin_um, um(bounds.y0) - margin_um, um(bounds.x1) + margin_um,
-                           um(bounds.y1) + margin_um};
+      const query::Area near{um(bounds.x0) - margin_um, um(bounds.y0) - margin_um, um(bounds.x1) + margin_um,
+                             um(bounds.y1) + margin_um};
       for (const MarkerIndex marker : guest.markers) {
         if (map_.marker_boxes[marker].empty() || bounds.empty()) continue;
         ++located;

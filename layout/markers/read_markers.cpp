@@ -3,12 +3,11 @@
 #include <cstring>
 #include <fstream>
 
-#include "layout/error.h"
 #include "layout/io/scanner.h"
 #include "layout/io/sniff.h"
 #include "layout/markers/calibre_reader.h"
 #include "layout/markers/lyrdb_reader.h"
-#include "layout/markers/marker_limits.h"
+#include "layout/memory_error.h"
 #include "layout/text.h"
 
 namespace diecast {
@@ -37,15 +36,23 @@ TextSource text_at(const std::filesystem::path& path) {
   return {read_at, static_cast<uint64_t>(file->tellg()), kMaxMarkerFileBytes};
 }
 
-std::string whole_text(TextSource source) {
+void append_rest(std::string& text, TextSource& source, uint64_t max_bytes) {
+  constexpr size_t kStepBytes = 1 << 20;
+  while (source.append_to(text, kStepBytes)) {
+    if (text.size() > max_bytes) refuse_markers_past(max_bytes);
+  }
+}
+
+std::string whole_text(TextSource source, uint64_t max_bytes) {
   std::string text;
-  source.append_to(text, std::string::npos);
+  append_rest(text, source, max_bytes);
   return text;
 }
 
-MarkerSet read_text(TextSource source, const std::function<std::string()>& waiver_text) {
+MarkerSet read_text(TextSource source, const std::function<std::string()>& waiver_text, uint64_t max_bytes) {
   std::string text;
   while (TextScanner(text).at_end()) {
+    if (text.size() > max_bytes) refuse_markers_past(max_bytes);
     if (!source.append_to(text, text.size() + 1)) throw InputError("the file is empty");
   }
   if (text.starts_with(kGdsMagic) || text.starts_with("%SEMI-OASIS")) {
@@ -54,14 +61,9 @@ MarkerSet read_text(TextSource source, const std::function<std::string()>& waive
   if (text.find('\0') != std::string::npos) {
     throw InputError("this is not text; markers must be a KLayout .lyrdb or Calibre ASCII results");
   }
-  MarkerSet set;
-  if (TextScanner(text).take("<")) {
-    set = read_lyrdb(std::move(text), source);
-  } else {
-    source.append_to(text, std::string::npos);
-    set = read_calibre(text, waiver_text());
-  }
-  return set;
+  if (TextScanner(text).take("<")) return read_lyrdb(std::move(text), source, max_bytes);
+  append_rest(text, source, max_bytes);
+  return read_calibre(text, waiver_text(), max_bytes);
 }
 
 template <class Action>
@@ -69,7 +71,7 @@ auto naming(const std::filesystem::path& path, const Action& action) {
   try {
     return action();
   } catch (const InputError& error) {
-    throw InputError(displayable(path.string()) + ": " + error.what());
+    throw_reworded(error, displayable(path.string()) + ": " + error.what());
   }
 }
 
@@ -83,16 +85,19 @@ MarkerSet read_markers(const std::filesystem::path& path) {
   return read_markers(path, waiver_file_of(path));
 }
 
-MarkerSet read_markers(const std::filesystem::path& path, const std::filesystem::path& waiver_path) {
+MarkerSet read_markers(const std::filesystem::path& path, const std::filesystem::path& waiver_path,
+                       uint64_t max_bytes) {
   const auto waiver_text = [&] {
     std::error_code absent;
-    return exists(waiver_path, absent) ? naming(waiver_path, [&] { return whole_text(text_at(waiver_path)); }) : "";
+    return exists(waiver_path, absent)
+               ? naming(waiver_path, [&] { return whole_text(text_at(waiver_path), max_bytes); })
+               : "";
   };
-  return naming(path, [&] { return read_text(text_at(path), waiver_text); });
+  return naming(path, [&] { return read_text(text_at(path), waiver_text, max_bytes); });
 }
 
-MarkerSet parse_markers(std::string_view bytes, std::string_view waiver_bytes) {
-  return read_text(text_in(bytes), [&] { return whole_text(text_in(waiver_bytes)); });
+MarkerSet parse_markers(std::string_view bytes, std::string_view waiver_bytes, uint64_t max_bytes) {
+  return read_text(text_in(bytes), [&] { return whole_text(text_in(waiver_bytes), max_bytes); }, max_bytes);
 }
 
 }  // namespace diecast

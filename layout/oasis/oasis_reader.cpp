@@ -4,8 +4,8 @@
 
 #include <boost/endian/conversion.hpp>
 
-#include "layout/error.h"
 #include "layout/load/pipeline.h"
+#include "layout/memory_error.h"
 #include "layout/oasis/checksum.h"
 #include "layout/oasis/element_reader.h"
 #include "layout/text.h"
@@ -80,6 +80,7 @@ public:
       read_end();
     } catch (const InputError& error) {
       builder_.fail(describe_place(), error.what());
+      part_.failure.value().for_want_of_memory = is_memory_error(error);
     }
   }
 

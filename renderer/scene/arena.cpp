@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <system_error>
 
+#include "layout/memory_error.h"
 #include "renderer/scene/error.h"
 
 namespace diecast {
@@ -83,10 +84,10 @@ uint32_t Arena::allocate(size_t count) {
 
 void Arena::check_room(uint64_t bytes) const {
   if (bytes <= limit_bytes()) return;
-  if (lender_ != nullptr) throw SceneError("there is no room to draw this view of it; raise --max-memory");
+  if (lender_ != nullptr) throw MemoryError("there is no room to draw this view of it; raise --max-memory");
   if (limit_words_ == kMaxWords) throw SceneError("drawing it needs more than 16 GiB, the most that one scene holds");
-  throw SceneError(fmt::format("drawing it needs more than the memory limit of {} MB; raise it with --max-memory",
-                               limit_bytes() >> 20));
+  throw MemoryError(fmt::format("drawing it needs more than the memory limit of {} MB; raise it with --max-memory",
+                                limit_bytes() >> 20));
 }
 
 }  // namespace diecast

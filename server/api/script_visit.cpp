@@ -3,6 +3,8 @@
 #include <condition_variable>
 
 #include "protocol/diecast.pb.h"
+#include "server/access/access.h"
+#include "server/access/holdings.h"
 #include "server/lobby/lobby.h"
 #include "server/lobby/visit.h"
 #include "server/net/http.h"
@@ -67,11 +69,13 @@ ScriptVisit::ScriptVisit(std::shared_ptr<Lobby> lobby, Applicant applicant, std:
     : deadline_(Clock::now() + patience), lobby_(std::move(lobby)), mailbox_(std::make_shared<Mailbox>()) {
   wire::ClientMessage message;
   message.mutable_hello()->set_version(wire::VERSION_CURRENT);
-  message.mutable_hello()->set_credential(applicant.credential);
+  Inbox inbox;
+  inbox.receive(message.SerializeAsString());
   applicant.script = true;
-  visit_ = std::make_unique<Visit>(*lobby_, std::move(applicant), mailbox_);
+  const Holdings holdings = holdings_of(lobby_->room().access.database(), applicant);
+  visit_ = std::make_unique<Visit>(*lobby_, std::move(applicant), std::move(inbox), mailbox_);
   try {
-    visit_->on_message(message.SerializeAsString());
+    visit_->enter(holdings);
   } catch (const Refusal& refusal) {
     mailbox_->close(refusal);
   }

@@ -1,9 +1,13 @@
 #include "server/base/arguments.h"
 
 #include <fmt/core.h>
+#include <fnmatch.h>
 
 #include <algorithm>
 #include <array>
+#include <boost/algorithm/string/classification.hpp>
+#include <boost/algorithm/string/split.hpp>
+#include <boost/algorithm/string/trim.hpp>
 #include <cctype>
 #include <filesystem>
 #include <fstream>
@@ -134,14 +138,17 @@ Window to_dbu(const Window& window_um, double dbu_um) {
   return {window_um.x0 / dbu_um, window_um.y0 / dbu_um, window_um.x1 / dbu_um, window_um.y1 / dbu_um};
 }
 
-bool LayerPattern::matches(const Layer& candidate) const {
+bool LayerPattern::matches(const Layer& candidate, const std::string& styled_name) const {
+  const auto fits = [&](const std::string& name) { return fnmatch(spelling.c_str(), name.c_str(), FNM_CASEFOLD) == 0; };
+  if (is_name) return fits(styled_name) || fits(candidate.name);
   return layer.value_or(candidate.layer) == candidate.layer &&
          datatype.value_or(candidate.datatype) == candidate.datatype;
 }
 
-std::vector<LayerPattern> parse_layers(std::string_view text) {
+std::vector<LayerPattern> parse_layers(std::string_view text, std::string_view option) {
   const auto refusal = [&] {
-    return InputError(fmt::format("--layers takes a list of layer/datatype, such as 68/20,69/*, not \"{}\"", text));
+    return InputError(
+        fmt::format("{} takes a list of layer/datatype or names, such as 68/20,69/*,met3*, not \"{}\"", option, text));
   };
   const auto number_or_any = [&](std::string_view part) {
     const auto number = parse_number<uint32_t>(part);
@@ -149,10 +156,18 @@ std::vector<LayerPattern> parse_layers(std::string_view text) {
     return number;
   };
   std::vector<LayerPattern> patterns;
-  for (const std::string& word : words_of(text, ",;")) {
-    const size_t slash = word.find_first_of("/:");
-    const std::string datatype = slash == std::string::npos ? "0" : word.substr(slash + 1);
-    patterns.push_back({number_or_any(word.substr(0, slash)), number_or_any(datatype), word});
+  std::vector<std::string> items;
+  for (std::string& item : boost::split(items, text, boost::is_any_of(",;\n"))) {
+    boost::trim(item);
+    if (std::ranges::any_of(item, boost::is_alpha())) {
+      patterns.push_back({.spelling = item, .is_name = true});
+      continue;
+    }
+    for (const std::string& word : words_of(item, "")) {
+      const size_t slash = word.find_first_of("/:");
+      const std::string datatype = slash == std::string::npos ? "0" : word.substr(slash + 1);
+      patterns.push_back({number_or_any(word.substr(0, slash)), number_or_any(datatype), word});
+    }
   }
   if (patterns.empty()) throw refusal();
   return patterns;

@@ -59,16 +59,18 @@ double tidy(double value);
 /// `window_um` in database units.
 Window to_dbu(const Window& window_um, double dbu_um);
 
-/// A layer and a datatype. An absent one stands for any.
+/// A layer and a datatype, where an absent one stands for any. Or else a name, in which `*` stands for anything.
 struct LayerPattern {
   std::optional<uint32_t> layer;
   std::optional<uint32_t> datatype;
   std::string spelling;
+  bool is_name = false;
 
-  [[nodiscard]] bool matches(const Layer& candidate) const;
+  /// `styled_name` is what a style calls the layer. Letter case makes no difference.
+  [[nodiscard]] bool matches(const Layer& candidate, const std::string& styled_name) const;
 };
 
-/// `--layers`: such as "68/20,69/*,7". A bare number means datatype 0.
-std::vector<LayerPattern> parse_layers(std::string_view text);
+/// `--layers`: such as "68/20,69/*,7,met3*". A bare number means datatype 0.
+std::vector<LayerPattern> parse_layers(std::string_view text, std::string_view option = "--layers");
 
 }  // namespace diecast

@@ -8,10 +8,11 @@
 #include <future>
 
 #include "layout/demo/demo_chip.h"
-#include "layout/error.h"
+#include "layout/memory_error.h"
 #include "layout/text.h"
 #include "renderer/scene/error.h"
 #include "server/base/terminal.h"
+#include "server/chip/model_bytes.h"
 
 namespace diecast {
 namespace {
@@ -48,7 +49,7 @@ Layout read_within_fence(const ChipOptions& options, const Progress& progress) {
   try {
     return read_layout(file.path(), options.limits, progress);
   } catch (const InputError& error) {
-    throw InputError(boost::replace_first_copy(std::string(error.what()), file.path(), displayable(options.file)));
+    throw_reworded(error, boost::replace_first_copy(std::string(error.what()), file.path(), displayable(options.file)));
   }
 }
 
@@ -127,13 +128,15 @@ std::unique_ptr<const Chip> open_chip(const ChipOptions& options, const Progress
       for (Cell& cell : chip->layout.cells) cell = {.name = std::move(cell.name), .bounds = cell.bounds};
     };
     Limits beside_model = options.limits;
-    if (options.keep_contents) beside_model.held_bytes += layout_bytes(chip->layout);
+    if (options.keep_contents) beside_model.held_bytes += model_bytes(chip->layout);
     try {
       chip->renderer = std::make_unique<Renderer>(
           chip->layout, shared.device,
           Renderer::Options{report, memory_limit_bytes(beside_model), chip->top, on_indexed, shared.make_gpu_room});
     } catch (const SceneError& error) {
       throw InputError(fmt::format("{}: {}", options.file, error.what()));
+    } catch (const MemoryError& error) {
+      throw MemoryError(fmt::format("{}: {}", options.file, error.what()));
     }
   }
   log_choices(*chip, options);
@@ -141,10 +144,7 @@ std::unique_ptr<const Chip> open_chip(const ChipOptions& options, const Progress
 }
 
 bool is_for_want_of_memory(const std::exception& error) {
-  // The readers pass a cause on as text, each adding where it was met.
-  const std::string message = error.what();
-  return dynamic_cast<const std::bad_alloc*>(&error) != nullptr || message.find("--max-memory") != std::string::npos ||
-         message.find("not enough memory") != std::string::npos;
+  return is_memory_error(error) || dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
 }
 
 }  // namespace diecast

@@ -1,9 +1,9 @@
 #include "server/chip/residents.h"
 
-#include <fmt/core.h>
 #include <malloc.h>
 
 #include <algorithm>
+#include <atomic>
 #include <condition_variable>
 #include <fstream>
 #include <future>
@@ -11,11 +11,13 @@
 #include <list>
 #include <mutex>
 #include <thread>
+#include <utility>
 
-#include "layout/error.h"
 #include "layout/low_priority.h"
+#include "layout/markers/marker_limits.h"
 #include "server/base/arguments.h"
 #include "server/chip/background.h"
+#include "server/chip/model_bytes.h"
 
 namespace diecast {
 namespace {
@@ -44,10 +46,23 @@ void hand_back_freed_memory() {
   mallopt(M_ARENA_MAX, static_cast<int>(std::max(2U, std::thread::hardware_concurrency())));
 }
 
-/// The model, the index that queries build over it, and the scene.
-uint64_t chip_bytes(const Chip& chip) {
-  return layout_bytes(chip.layout) / 2 * 3 + chip.renderer->scene_bytes();
-}
+/// Wakes the thread that frees chips. It may be rung under any lock.
+struct Bell {
+  void ring() {
+    const std::scoped_lock lock(mutex);
+    rung = true;
+    ringing.notify_one();
+  }
+
+  void wait(const std::stop_token& stop, Clock::duration patience) {
+    std::unique_lock lock(mutex);
+    ringing.wait_for(lock, stop, patience, [&] { return std::exchange(rung, false); });
+  }
+
+  std::mutex mutex;
+  std::condition_variable_any ringing;
+  bool rung = false;
+};
 
 /// On a thread of its own, since a priority cannot be raised again, and threads inherit it.
 template <class Job>
@@ -71,7 +86,8 @@ uint64_t expected_bytes_of(const std::filesystem::path& file) {
 
 struct Residents::State {
   struct Resident {
-    std::shared_ptr<const Chip> chip;
+    std::shared_ptr<const Chip> chip;  ///< Null while it is being freed.
+    std::weak_ptr<const Chip> users;
     uint64_t bytes = 0;
     uint64_t gpu_bytes = 0;
   };
@@ -93,8 +109,17 @@ struct Residents::State {
 
   [[nodiscard]] uint64_t free_bytes() const {
     Limits limits = options.limits;
-    limits.held_bytes += sum(&Resident::bytes, &Claim::bytes);
+    limits.held_bytes += sum(&Resident::bytes, &Claim::bytes) + *marker_bytes;
     return std::min(memory_limit_bytes(limits), available_bytes() / 4 * 3);
+  }
+
+  [[nodiscard]] uint64_t rest_of_markers_share() const {
+    const uint64_t share = memory_limit_bytes(options.limits) / 2;
+    return share - std::min<uint64_t>(share, *marker_bytes);
+  }
+
+  [[nodiscard]] bool is_freeing() const {
+    return std::ranges::any_of(residents, [](const Resident& resident) { return resident.users.expired(); });
   }
 
   [[nodiscard]] Limits limits_within(uint64_t bytes) const {
@@ -111,7 +136,9 @@ struct Residents::State {
 
   /// Has idle rooms leave until `enough` holds, or none is left.
   void evict_until(std::unique_lock<std::mutex>& lock, const Progress& progress, const std::function<bool()>& enough) {
-    for (const auto end = Clock::now() + kEvictionPatience; !enough() && Clock::now() < end && evict && evict();) {
+    // The last room may let go of its chip while it is being asked.
+    const auto more_will_come = [&] { return is_freeing() || (evict && evict()) || is_freeing(); };
+    for (const auto end = Clock::now() + kEvictionPatience; !enough() && Clock::now() < end && more_will_come();) {
       pause(lock, progress, "Making room in memory");
     }
   }
@@ -131,7 +158,7 @@ struct Residents::State {
     evict_until(lock, progress, fits);
     const uint64_t free = free_bytes();
     all = !evict || (!fits() && claims.empty());
-    return all ? free : std::max(free / 2, std::min(free / 2, expected_bytes) * 2);
+    return all ? free : std::max(free / 2, std::min(free, std::min(free, expected_bytes) * 2));
   }
 
   /// Let go of it without the lock.
@@ -156,7 +183,51 @@ struct Residents::State {
     return true;
   }
 
+  // These two take the lock.
+
+  /// Frees the chips that nobody uses, and notices what the GPU has gained or lost. On return, no other thread is
+  /// halfway through that.
+  void sweep() {
+    const std::scoped_lock alone(sweeping);
+    std::vector<std::shared_ptr<const Chip>> unused;
+    std::optional<Device> lost;
+    std::unique_lock lock(mutex);
+    for (Resident& resident : residents) {
+      const uint64_t uploaded_bytes = resident.chip->renderer->uploaded_bytes();  // It may go up late.
+      if (std::exchange(resident.gpu_bytes, uploaded_bytes) > 0 && uploaded_bytes == 0 && !lost) lost.swap(device);
+      if (resident.users.expired()) unused.push_back(std::move(resident.chip));
+    }
+    if (unused.empty()) return;
+    lock.unlock();
+    unused.clear();
+    malloc_trim(0);
+    lock.lock();
+    std::erase_if(residents, [](const Resident& resident) { return !resident.chip; });
+    freed.notify_all();
+  }
+
+  /// Runs `job` within a claim. If it wants more memory, it runs again with as much of `most_bytes` as can be had.
+  void run_with_room(uint64_t expected_bytes, uint64_t most_bytes, const Progress& progress,
+                     const std::function<void(uint64_t bytes, Claim& claim)>& job) {
+    for (;; expected_bytes = most_bytes) {
+      sweep();
+      std::unique_lock lock(mutex);
+      bool all = false;
+      const uint64_t bytes = std::min(most_bytes, make_room(lock, expected_bytes, progress, all));
+      // With one room, a load takes all that is free, and must not keep a link's small part from being made meanwhile.
+      const std::shared_ptr<Claim> own = claim(evict ? bytes : 0);
+      lock.unlock();
+      try {
+        return job(bytes, *own);
+      } catch (const std::exception& error) {
+        malloc_trim(0);
+        if (all || bytes == most_bytes || !is_for_want_of_memory(error)) throw;
+      }
+    }
+  }
+
   const Options options;
+  std::mutex sweeping;  ///< Taken before `mutex`.
   std::mutex mutex;
   std::condition_variable freed;
   std::function<bool()> evict;
@@ -164,12 +235,19 @@ struct Residents::State {
   std::vector<Resident> residents;
   std::list<Claim> claims;
   uint64_t gpu_budget_bytes = 0;
+  // What is handed out refers to these two, and may outlive the rest.
+  const std::shared_ptr<Bell> bell = std::make_shared<Bell>();
+  const std::shared_ptr<std::atomic<uint64_t>> marker_bytes = std::make_shared<std::atomic<uint64_t>>();
+  std::jthread sweeper;
 };
 
 Residents::Residents() : Residents(Options()) {}
 
 Residents::Residents(const Options& options) : state_(std::make_unique<State>(options)) {
   hand_back_freed_memory();
+  state_->sweeper = std::jthread([&state = *state_](const std::stop_token& stop) {
+    for (; !stop.stop_requested(); state.bell->wait(stop, 1s)) state.sweep();
+  });
 }
 
 Residents::~Residents() = default;
@@ -186,36 +264,37 @@ Device Residents::device() {
 
 std::shared_ptr<const Chip> Residents::admit(uint64_t expected_bytes, const Progress& progress, const Make& make) {
   State& state = *state_;
-  for (;; expected_bytes = kEverything) {
-    sweep();
+  std::shared_ptr<const Chip> chip;
+  state.run_with_room(expected_bytes, kEverything, progress, [&](uint64_t bytes, State::Claim& claim) {
     std::unique_lock lock(state.mutex);
-    bool all = false;
-    const uint64_t bytes = state.make_room(lock, expected_bytes, progress, all);
     const Device device = state.open_device();
-    // With one room, a load takes all that is free, and must not keep a link's small part from being made meanwhile.
-    const std::shared_ptr<State::Claim> claim = state.claim(state.evict ? bytes : 0);
     const bool first = state.residents.empty();
     lock.unlock();
     const auto make_gpu_room = [&](uint64_t scene_bytes, uint64_t capacity_bytes) {
-      return state.claim_gpu(*claim, scene_bytes, capacity_bytes, progress);
+      return state.claim_gpu(claim, scene_bytes, capacity_bytes, progress);
     };
     const auto build = [&] { return make(state.limits_within(bytes), {device, make_gpu_room}); };
-    try {
-      // The first chip starts oneTBB's threads, which would inherit a low priority.
-      std::shared_ptr<const Chip> chip = first ? build() : behind_pictures(build);
-      // Reading and indexing have kept within the limit, but know nothing of the queries' index.
-      if (claim->bytes > 0 && chip_bytes(*chip) > claim->bytes) {
-        throw InputError(
-            fmt::format("the layout needs {} MB of memory, and {} MB are left; --max-memory raises the limit",
-                        (chip_bytes(*chip) >> 20) + 1, claim->bytes >> 20));
-      }
-      add(chip);
-      return chip;
-    } catch (const std::exception& error) {
-      malloc_trim(0);
-      if (all || !is_for_want_of_memory(error)) throw;
-    }
-  }
+    // The first chip starts oneTBB's threads, which would inherit a low priority.
+    chip = add(first ? build() : behind_pictures(build));
+  });
+  return chip;
+}
+
+void Residents::admit_markers(const Progress& progress, const std::function<void(uint64_t max_bytes)>& read) {
+  state_->run_with_room(0, state_->rest_of_markers_share(), progress,
+                        [&](uint64_t bytes, State::Claim& /*claim*/) { read(bytes); });
+}
+
+std::shared_ptr<const void> Residents::count_markers(uint64_t bytes) {
+  State& state = *state_;
+  const std::scoped_lock lock(state.mutex);
+  // Claims are left out: they are soon given back, and one of them may be for these very markers.
+  Limits limits = state.options.limits;
+  limits.held_bytes += state.sum(&State::Resident::bytes, nullptr) + *state.marker_bytes;
+  const uint64_t left_bytes = std::min(memory_limit_bytes(limits), state.rest_of_markers_share());
+  if (bytes > left_bytes) refuse_markers_past(left_bytes);
+  *state.marker_bytes += bytes;
+  return {nullptr, [total = state.marker_bytes, bytes](const void* /*nothing*/) { *total -= bytes; }};
 }
 
 void Residents::lend(uint64_t most_bytes, const std::function<void(const Limits&)>& job) {
@@ -233,38 +312,30 @@ std::shared_ptr<const Chip> Residents::open(ChipOptions options, const Progress&
   });
 }
 
-void Residents::add(std::shared_ptr<const Chip> chip) {
-  const uint64_t bytes = chip_bytes(*chip);
+std::shared_ptr<const Chip> Residents::add(std::shared_ptr<const Chip> chip) {
+  if (chip.use_count() == 0) return chip;  // It is only borrowed.
+  const uint64_t bytes = model_bytes(chip->layout) + chip->renderer->scene_bytes();
   const uint64_t gpu_bytes = chip->renderer->uploaded_bytes();
   const std::scoped_lock lock(state_->mutex);
-  if (std::ranges::count(state_->residents, chip, &State::Resident::chip) > 0) return;
-  state_->residents.push_back({std::move(chip), bytes, gpu_bytes});
+  for (const State::Resident& resident : state_->residents) {
+    if (auto used = resident.chip == chip ? resident.users.lock() : nullptr) return used;
+  }
+  std::shared_ptr<const Chip> used(chip.get(), [kept = chip, bell = state_->bell](const Chip* /*chip*/) mutable {
+    kept.reset();
+    bell->ring();
+  });
+  state_->residents.push_back({std::move(chip), used, bytes, gpu_bytes});
+  return used;
 }
 
-void Residents::sweep() {
-  std::vector<std::shared_ptr<const Chip>> unused;
-  std::optional<Device> lost;
+void Residents::await_release(const std::vector<std::weak_ptr<const Chip>>& chips, std::chrono::seconds patience) {
   std::unique_lock lock(state_->mutex);
-  for (State::Resident& resident : state_->residents) {
-    if (!resident.chip) continue;  // Another thread is freeing it.
-    if (resident.gpu_bytes > 0 && resident.chip->renderer->uploaded_bytes() == 0) {
-      resident.gpu_bytes = 0;
-      if (!lost) lost.swap(state_->device);
-    }
-    if (resident.gpu_bytes == 0) resident.gpu_bytes = resident.chip->renderer->uploaded_bytes();  // It may go up late.
-    if (resident.chip.use_count() <= 1) unused.push_back(std::move(resident.chip));
-  }
-  if (unused.empty()) return;
-  lock.unlock();
-  unused.clear();
-  malloc_trim(0);
-  lock.lock();
-  std::erase_if(state_->residents, [](const State::Resident& resident) { return !resident.chip; });
-  state_->freed.notify_all();
+  state_->freed.wait_for(lock, patience,
+                         [&] { return std::ranges::all_of(chips, [](const auto& chip) { return chip.expired(); }); });
 }
 
 Limits Residents::limits_for_another() {
-  sweep();
+  state_->sweep();
   std::unique_lock lock(state_->mutex);
   // A load may claim all that is free, and soon gives most of it back.
   const uint64_t ample_bytes = memory_limit_bytes(state_->options.limits) / 16;
@@ -275,8 +346,9 @@ Limits Residents::limits_for_another() {
 
 Residents::Usage Residents::usage() const {
   const std::scoped_lock lock(state_->mutex);
-  return {state_->sum(&State::Resident::bytes, nullptr), memory_limit_bytes(state_->options.limits),
-          state_->sum(&State::Resident::gpu_bytes, nullptr), state_->gpu_budget_bytes};
+  return {state_->sum(&State::Resident::bytes, nullptr) + *state_->marker_bytes,
+          memory_limit_bytes(state_->options.limits), state_->sum(&State::Resident::gpu_bytes, nullptr),
+          state_->gpu_budget_bytes};
 }
 
 }  // namespace diecast

@@ -1,14 +1,16 @@
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <memory>
+#include <vector>
 
 #include "server/chip/open_chip.h"
 
 namespace diecast {
 
-/// Every chip that a server has in memory, within its budgets for the host and the GPU. It holds the last reference to
-/// each, since freeing a chip takes too long for the threads that use one. Thread-safe.
+/// Every chip and marker set that a server has in memory, within its budgets for the host and the GPU. A chip is freed
+/// on a thread of its own once its last user lets go, since that takes too long for them. Thread-safe.
 class Residents {
 public:
   struct Options {
@@ -48,13 +50,21 @@ public:
   /// Runs `job` with up to `most_bytes` of what is free now. Nothing leaves or is waited for.
   void lend(uint64_t most_bytes, const std::function<void(const Limits&)>& job);
 
-  /// A chip that was made elsewhere. Does nothing if it is a resident already.
-  void add(std::shared_ptr<const Chip> chip);
+  /// A chip that was made elsewhere, or is a resident already. It counts while the result is held.
+  [[nodiscard]] std::shared_ptr<const Chip> add(std::shared_ptr<const Chip> chip);
 
-  /// Frees the chips that nobody else holds.
-  void sweep();
+  /// Waits until nobody holds any of these residents, or for `patience`.
+  void await_release(const std::vector<std::weak_ptr<const Chip>>& chips, std::chrono::seconds patience);
 
-  /// The limits for one more chip, beside these and whatever else runs on the machine. Sweeps, and may wait for loads.
+  /// Makes room for markers as `admit` does for a chip. `read` gets the most bytes that it may take, and should end
+  /// with `count_markers`.
+  void admit_markers(const Progress& progress, const std::function<void(uint64_t max_bytes)>& read);
+
+  /// They count while the result is held. All markers together get half of the budget at most, so that nobody who may
+  /// add some can crowd the layouts out. Never waits, and throws `MemoryError`.
+  [[nodiscard]] std::shared_ptr<const void> count_markers(uint64_t bytes);
+
+  /// The limits for one more chip, beside these and whatever else runs on the machine. It may wait for loads.
   Limits limits_for_another();
 
   [[nodiscard]] Usage usage() const;

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <boost/algorithm/string/classification.hpp>
 #include <boost/algorithm/string/split.hpp>
+#include <set>
 
 #include "layout/error.h"
 #include "layout/text.h"
@@ -18,19 +18,30 @@ Theme parse_theme(const std::string& text) {
   throw InputError(fmt::format("--theme takes dark or light, not {}", in_quotes(text)));
 }
 
+std::vector<LayerIndex> layers_matching(const Chip& chip, const LayerPattern& pattern) {
+  std::vector<std::string> names(chip.layout.layers.size());
+  for (const SheetRow& row : chip.sheet.rows) {
+    if (row.paint) names[row.paint->layer] = row.name;
+  }
+  std::vector<LayerIndex> matching;
+  for (LayerIndex index = 0; index < names.size(); ++index) {
+    if (pattern.matches(chip.layout.layers[index], names[index])) matching.push_back(index);
+  }
+  return matching;
+}
+
 std::vector<LayerIndex> select_layers(const Chip& chip, const std::vector<LayerPattern>& patterns) {
-  const std::vector<Layer>& layers = chip.layout.layers;
+  if (patterns.empty()) return layers_matching(chip, {});
+  std::set<LayerIndex> selected;
   for (const LayerPattern& pattern : patterns) {
-    if (std::ranges::none_of(layers, [&](const Layer& layer) { return pattern.matches(layer); })) {
-      throw InputError(fmt::format("{} has no layer {}; diecast info lists its layers", chip.name, pattern.spelling));
+    const std::vector<LayerIndex> matching = layers_matching(chip, pattern);
+    if (matching.empty()) {
+      throw InputError(
+          fmt::format("{} has no layer {}; diecast info lists its layers", chip.name, displayable(pattern.spelling)));
     }
+    selected.insert(matching.begin(), matching.end());
   }
-  std::vector<LayerIndex> selected;
-  for (LayerIndex index = 0; index < layers.size(); ++index) {
-    const auto matches = [&](const LayerPattern& pattern) { return pattern.matches(layers[index]); };
-    if (patterns.empty() || std::ranges::any_of(patterns, matches)) selected.push_back(index);
-  }
-  return selected;
+  return {selected.begin(), selected.end()};
 }
 
 std::vector<std::string> parse_globs(const std::string& list) {

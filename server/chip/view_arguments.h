@@ -10,6 +10,9 @@ namespace diecast {
 
 Theme parse_theme(const std::string& text);
 
+/// In rising order.
+std::vector<LayerIndex> layers_matching(const Chip& chip, const LayerPattern& pattern);
+
 /// In rising order. No patterns select every layer, but a pattern that matches none is an error.
 std::vector<LayerIndex> select_layers(const Chip& chip, const std::vector<LayerPattern>& patterns);
 

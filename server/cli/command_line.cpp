@@ -73,13 +73,16 @@ bool takes_settings(const Command& command) {
 /// Fills in what the arguments left open from the environment and the TOML file, and runs the command.
 int run_with_settings(const Program& program, const Invocation& invocation) {
   const Command& command = *invocation.command;
-  if (command.name == program.default_command && !invocation.keys.contains("log-format")) {
-    // What is wrong with the other settings is logged too.
-    const std::string format = peek_at_setting("log-format", invocation.config);
-    if (!format.empty()) assign(log_format_option(), "log-format", format);
+  const std::vector<Option> settable = settable_options(program);
+  auto [settings, fault] = read_settings(settable, invocation.config);
+  const auto format = settings.find("log-format");
+  if (format != settings.end() && command.name == program.default_command && !invocation.keys.contains("log-format")) {
+    assign(log_format_option(), format->second.origin,
+           format->second.texts.at(0));  // The fault is logged that way too.
   }
   if (logs_json()) log_as_a_server();
-  Settings settings = read_settings(settable_options(program), invocation.config);
+  if (!fault.empty()) throw InputError(fault);
+  warn_of_slips(settable);
   std::erase_if(settings, [&](const auto& setting) {
     const std::string& key = setting.first;
     const bool applies = command.name == program.default_command || std::ranges::count(program.shared_keys, key) > 0;

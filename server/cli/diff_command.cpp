@@ -1,11 +1,7 @@
 #include <fmt/core.h>
-#include <fnmatch.h>
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
-#include <boost/algorithm/string/classification.hpp>
-#include <boost/algorithm/string/split.hpp>
-#include <boost/algorithm/string/trim.hpp>
 #include <filesystem>
 #include <set>
 
@@ -14,6 +10,7 @@
 #include "server/base/arguments.h"
 #include "server/base/terminal.h"
 #include "server/chip/open_chip.h"
+#include "server/chip/view_arguments.h"
 #include "server/cli/diff_printing.h"
 
 namespace diecast {
@@ -100,35 +97,21 @@ std::map<diff::LayerNumber, std::string> name_layers(const DiffJob& job) {
   return names;
 }
 
-/// A list of numbers and names, in which `*` stands for anything. One that neither layout has may be a slip, so it gets
-/// a note.
-std::set<diff::LayerNumber> listed_layers(const DiffJob& job, const std::string& list, DiffReport& report) {
+/// One that neither layout has may be a slip, so it gets a note.
+std::set<diff::LayerNumber> listed_layers(const DiffJob& job, const char* option, const std::string& list,
+                                          DiffReport& report) {
   std::set<diff::LayerNumber> listed;
-  const auto add = [&](const std::string& spelling, const auto& matches) {
+  for (const LayerPattern& pattern : parse_layers(list, option)) {
     bool found = false;
-    for (const size_t side : {0, 1}) {
-      for (const Layer& layer : job.layout(side).layers) {
-        if (!matches(layer)) continue;
-        listed.insert({layer.layer, layer.datatype});
+    for (const auto& chip : job.chips) {
+      for (const LayerIndex index : layers_matching(*chip, pattern)) {
+        listed.insert({chip->layout.layers[index].layer, chip->layout.layers[index].datatype});
         found = true;
       }
     }
-    if (!found) report.found.notes.push_back("Neither layout has layer " + displayable(spelling));
-  };
-  std::vector<std::string> items;
-  for (std::string& item : boost::split(items, list, boost::is_any_of(",;\n"))) {
-    boost::trim(item);
-    if (std::ranges::any_of(item, boost::is_alpha())) {
-      add(item, [&](const Layer& layer) {
-        const auto name = report.layer_names.find({layer.layer, layer.datatype});
-        return fnmatch(item.c_str(), (name == report.layer_names.end() ? layer.name : name->second).c_str(),
-                       FNM_CASEFOLD) == 0;
-      });
-    } else if (!item.empty()) {
-      for (const LayerPattern& pattern : parse_layers(item)) {
-        add(pattern.spelling, [&](const Layer& layer) { return pattern.matches(layer); });
-      }
-    }
+    if (found) continue;
+    report.found.notes.push_back("Neither layout has layer " + displayable(pattern.spelling) +
+                                 (pattern.is_name ? ". diecast info lists the names; put commas between them" : ""));
   }
   return listed;
 }
@@ -176,12 +159,12 @@ DiffReport compare_files(DiffJob& job) {
                     .tolerance_um = job.options.tolerance_um,
                     .layer_names = name_layers(job)};
   if (!job.layers.empty()) {
-    std::ranges::copy(listed_layers(job, job.layers, report), std::back_inserter(job.options.layers));
+    std::ranges::copy(listed_layers(job, "--layers", job.layers, report), std::back_inserter(job.options.layers));
     if (job.options.layers.empty()) {
       throw InputError(fmt::format("--layers {}: neither layout has any of these", displayable(job.layers)));
     }
   }
-  if (!job.allowed.empty()) report.allowed = listed_layers(job, job.allowed, report);
+  if (!job.allowed.empty()) report.allowed = listed_layers(job, "--allow", job.allowed, report);
   const query::Affine pose_um{job.chips[0]->index().matrix(job.options.orientation), job.options.offset_um};
   if (job.within == "a") job.options.within_um = bounds_um(job.layout(0), tops.a, pose_um);
   if (job.within == "b") job.options.within_um = bounds_um(job.layout(1), tops.b, {});

@@ -76,10 +76,6 @@ Setting checked(Setting setting, const Option& option, std::string_view name, co
   return setting;
 }
 
-std::string chosen_file(const std::string& named) {
-  return named.empty() ? variable_value(variable_of("config")) : named;
-}
-
 toml::table parse_file(const std::string& file) {
   const std::string text = read_small_file(file, kMaxConfigBytes);
   if (text.size() > kMaxConfigBytes) throw InputError(file + ": a configuration file can hold at most 1 MiB");
@@ -91,27 +87,23 @@ toml::table parse_file(const std::string& file) {
   }
 }
 
-Settings settings_in_file(const std::vector<Option>& options, const std::string& file) {
-  Settings settings;
-  for (const toml::table table = parse_file(file); const auto& [written, node] : table) {
-    const std::string origin = fmt::format("{}, line {}", file, written.source().begin.line);
-    const std::string key = as_key(written.str());
-    const auto option = std::ranges::find(options, key, key_of);
-    if (option == options.end()) {
-      const std::string nearest = nearest_key(options, key);
-      const std::string hint = node.is_table()   ? "all stand at the top, in no [section]"
-                               : nearest.empty() ? "diecast generate config lists them"
-                                                 : "did you mean " + nearest + "?";
-      throw InputError(fmt::format("{}: there is no setting {}; {}", origin, in_quotes(written.str()), hint));
-    }
-    const std::string name = fmt::format("{}: {}", origin, key);
-    const Setting setting =
-        checked({texts_of(node, *option, name), origin}, *option, name, fs::path(file).parent_path());
-    if (const auto [other, fresh] = settings.emplace(key, setting); !fresh) {
-      throw InputError(fmt::format("{} is also set in {}", name, other->second.origin));
-    }
+void add_from_file(Settings& settings, const std::vector<Option>& options, const std::string& file,
+                   const toml::key& written, const toml::node& node) {
+  const std::string origin = fmt::format("{}, line {}", file, written.source().begin.line);
+  const std::string key = as_key(written.str());
+  const auto option = std::ranges::find(options, key, key_of);
+  if (option == options.end()) {
+    const std::string nearest = nearest_key(options, key);
+    const std::string hint = node.is_table()   ? "all stand at the top, in no [section]"
+                             : nearest.empty() ? "diecast generate config lists them"
+                                               : "did you mean " + nearest + "?";
+    throw InputError(fmt::format("{}: there is no setting {}; {}", origin, in_quotes(written.str()), hint));
   }
-  return settings;
+  const std::string name = fmt::format("{}: {}", origin, key);
+  const Setting setting = checked({texts_of(node, *option, name), origin}, *option, name, fs::path(file).parent_path());
+  if (const auto [other, fresh] = settings.emplace(key, setting); !fresh) {
+    throw InputError(fmt::format("{} is also set in {}", name, other->second.origin));
+  }
 }
 
 std::vector<std::string> texts_in_variable(const std::string& value, const Option& option, const std::string& name) {
@@ -128,18 +120,6 @@ std::vector<std::string> texts_in_variable(const std::string& value, const Optio
   for (std::string& text : texts) boost::trim(text);
   std::erase(texts, "");
   return texts;
-}
-
-void warn_of_slips(const std::vector<Option>& options) {
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const std::string_view whole = *entry;
-    const std::string_view name = whole.substr(0, whole.find('='));
-    if (!name.starts_with(kVariablePrefix)) continue;
-    const std::string nearest = nearest_key(options, name.substr(kVariablePrefix.size()));
-    if (!nearest.empty() && variable_of(nearest) != name) {
-      spdlog::warn("{} sets nothing; did you mean {}?", displayable(name), variable_of(nearest));
-    }
-  }
 }
 
 /// So that --max-viewers does not count as naming --max.
@@ -160,28 +140,43 @@ std::string variable_of(const std::string& key) {
   return name;
 }
 
-Settings read_settings(const std::vector<Option>& options, const std::string& file) {
-  const std::string chosen = chosen_file(file);
-  Settings settings = chosen.empty() ? Settings() : settings_in_file(options, chosen);
+SettingsRead read_settings(const std::vector<Option>& options, const std::string& file) {
+  SettingsRead read;
+  const auto attempt = [&](const std::function<void()>& step) {
+    try {
+      step();
+    } catch (const InputError& error) {
+      if (read.fault.empty()) read.fault = error.what();
+    }
+  };
+  const std::string chosen = file.empty() ? variable_value(variable_of("config")) : file;
+  toml::table table;
+  if (!chosen.empty()) attempt([&] { table = parse_file(chosen); });
+  for (const auto& entry : table) {
+    attempt([&] { add_from_file(read.settings, options, chosen, entry.first, entry.second); });
+  }
   for (const Option& option : options) {
     const std::string name = variable_of(key_of(option));
-    if (const std::string value = variable_value(name); !value.empty()) {
-      settings[key_of(option)] = checked({texts_in_variable(value, option, name), name}, option, name, {});
-    }
+    const std::string value = variable_value(name);
+    if (value.empty()) continue;
+    attempt([&] {
+      const Setting setting = checked({texts_in_variable(value, option, name), name}, option, name, {});
+      read.settings[key_of(option)] = setting;
+    });
   }
-  warn_of_slips(options);
-  return settings;
+  return read;
 }
 
-std::string peek_at_setting(const std::string& key, const std::string& file) {
-  const std::string chosen = chosen_file(file);
-  std::string value = variable_value(variable_of(key));
-  // A pipe can be read only once.
-  if (std::error_code ignored; !value.empty() || !fs::is_regular_file(chosen, ignored)) return value;
-  for (const toml::table table = parse_file(chosen); const auto& [written, node] : table) {
-    if (as_key(written.str()) == key) return node.value_or(std::string());
+void warn_of_slips(const std::vector<Option>& options) {
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view whole = *entry;
+    const std::string_view name = whole.substr(0, whole.find('='));
+    if (!name.starts_with(kVariablePrefix)) continue;
+    const std::string nearest = nearest_key(options, name.substr(kVariablePrefix.size()));
+    if (!nearest.empty() && variable_of(nearest) != name) {
+      spdlog::warn("{} sets nothing; did you mean {}?", displayable(name), variable_of(nearest));
+    }
   }
-  return "";
 }
 
 std::string with_origins(const std::string& message, const Settings& settings) {

@@ -24,13 +24,17 @@ using Settings = std::map<std::string, Setting>;
 /// Such as DIECAST_PUBLIC_URL for "public-url".
 std::string variable_of(const std::string& key);
 
-/// What the TOML `file`, or else $DIECAST_CONFIG, says of `options`, and over that what their variables say. The file's
-/// relative paths start at its folder. Throws `InputError`, with the origin, for an unknown key or a value of the
-/// wrong type. A variable that looks like a slip is only warned of, since others' variables share the prefix.
-Settings read_settings(const std::vector<Option>& options, const std::string& file);
+struct SettingsRead {
+  Settings settings;  ///< All that are sound, since one of them may say how to report the others.
+  std::string fault;  ///< The first unknown key or value of the wrong type, with its origin. Empty if there is none.
+};
 
-/// The text that `read_settings` would give for `key`, even if other settings are at fault. Empty if there is none.
-std::string peek_at_setting(const std::string& key, const std::string& file);
+/// What the TOML `file`, or else $DIECAST_CONFIG, says of `options`, and over that what their variables say. The file's
+/// relative paths start at its folder.
+SettingsRead read_settings(const std::vector<Option>& options, const std::string& file);
+
+/// A variable that looks like a slip is only warned of, since others' variables share the prefix.
+void warn_of_slips(const std::vector<Option>& options);
 
 /// `message`, followed by where those settings that it concerns were made.
 std::string with_origins(const std::string& message, const Settings& settings);

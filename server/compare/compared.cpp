@@ -62,6 +62,16 @@ diff::Options options_of(const wire::Comparison& wanted, const Compared& compare
   return options;
 }
 
+diff::Comparison differences(const Compared& compared, const Chip& b, const diff::Options& options) {
+  try {
+    return diff::compare(compared.a->index(), b.index(), compared.tops, options);
+  } catch (const diff::TooLarge& error) {
+    if (options.max_pieces == diff::Options().max_pieces) throw;
+    throw diff::TooLarge(boost::replace_first_copy(std::string(error.what()), "raise --max-pieces",
+                                                   "give the server more memory (--max-memory)"));
+  }
+}
+
 void describe_cells_and_labels(const diff::Comparison& found, wire::ComparisonResult& result) {
   result.set_cell_count(found.cells.size());
   for (const diff::CellChange& change : found.cells | std::views::take(kMaxListed)) {
@@ -130,6 +140,8 @@ std::string for_the_page(std::string text) {
       {" (--layers)", ""},
       {" (--top)", ""},
       {" (--within)", ""},
+      {"raise --max-pieces", "use diecast diff with a higher limit"},
+      {"raise --max-shapes", "use diecast diff with a higher limit"},
       {"(--top-a, --top-b)", "in the settings"},
       {"use --offset", "set A's origin to"},
       {"use --top-a", "make it A's top cell"},
@@ -176,8 +188,7 @@ Compared compare_chips(std::shared_ptr<const Chip> a, const Chip& b, const wire:
   Compared compared{.tops = diff::corresponding_tops(a->layout, checked.top_a(), b.layout, top_b),
                     .offset_um = {checked.offset().x(), checked.offset().y()}};
   compared.a = std::move(a);
-  diff::Comparison found =
-      diff::compare(compared.a->index(), b.index(), compared.tops, options_of(checked, compared, work));
+  diff::Comparison found = differences(compared, b, options_of(checked, compared, work));
 
   wire::ComparisonResult& result = compared.result;
   result.set_top_a(displayable(compared.a->layout.cells[compared.tops.a].name));

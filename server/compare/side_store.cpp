@@ -3,7 +3,6 @@
 #include <spdlog/spdlog.h>
 
 #include <boost/algorithm/string/replace.hpp>
-#include <thread>
 
 #include "layout/error.h"
 #include "layout/text.h"
@@ -82,11 +81,7 @@ bool SideStore::give_way() {
   }
   if (chips.empty()) return false;
   on_giving_way();
-  const auto in_use = [](const std::weak_ptr<const Chip>& chip) { return chip.use_count() > 1; };
-  for (const auto end = Clock::now() + std::chrono::seconds(5);
-       std::ranges::any_of(chips, in_use) && Clock::now() < end;) {
-    std::this_thread::sleep_for(std::chrono::milliseconds(10));
-  }
+  residents_.await_release(chips, std::chrono::seconds(5));
   return true;
 }
 
@@ -133,10 +128,9 @@ std::shared_ptr<const Chip> SideStore::read(const Side& side, const Progress& pr
 }
 
 void SideStore::forget_idle_since(Clock::time_point time) {
-  constexpr long kKeepers = 2;  // This and the residents.
   const std::scoped_lock lock(mutex_);
   for (auto& [key, entry] : entries_) {
-    if (entry.chip.use_count() > kKeepers) entry.used = Clock::now();
+    if (entry.chip.use_count() > 1) entry.used = Clock::now();
   }
   std::erase_if(entries_, [&](const auto& entry) { return entry.second.used < time; });
 }

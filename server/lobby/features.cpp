@@ -13,7 +13,7 @@
 
 namespace diecast {
 
-Desks add_features(Room& room) {
+Desks add_features(Room& room, Residents& residents) {
   add_file_routes(room);
   add_export_routes(room);
   add_query_routes(room);
@@ -22,7 +22,7 @@ Desks add_features(Room& room) {
   add_net_routes(room);
   add_section_routes(room);
   add_presence_routes(room);
-  const std::shared_ptr<MarkerDesk> markers = add_marker_routes(room);
+  const std::shared_ptr<MarkerDesk> markers = add_marker_routes(room, residents);
   return {markers, add_review_routes(room, markers)};
 }
 

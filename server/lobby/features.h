@@ -5,6 +5,7 @@
 namespace diecast {
 
 class MarkerDesk;
+class Residents;
 class ReviewDesk;
 class Room;
 
@@ -15,6 +16,6 @@ struct Desks {
 };
 
 /// Adds every feature's routes and listeners. A feature's state lives in those.
-Desks add_features(Room& room);
+Desks add_features(Room& room, Residents& residents);
 
 }  // namespace diecast

@@ -34,11 +34,7 @@ Desks Lobby::furnish_room() {
   if (in_library()) room_.markers_beside = options_.reading.file;
   room_.fence = options_.reading.fence;
   add_sharing_routes(room_, options_.address, [this] { recheck(); });
-  return add_features(room_);
-}
-
-std::unique_ptr<Conversation> Lobby::converse(Applicant applicant, std::shared_ptr<Peer> peer) {
-  return std::make_unique<Visit>(*this, std::move(applicant), std::move(peer));
+  return add_features(room_, residents_);
 }
 
 void Lobby::dismiss(const Refusal& refusal) {
@@ -81,7 +77,7 @@ size_t Lobby::viewers() const {
 }
 
 void Lobby::swap_in(Revision revision) {
-  residents_.add(revision.chip);
+  revision.chip = residents_.add(std::move(revision.chip));
   if (const std::shared_ptr<const Revision> replaced = room_.revision()) comparing_.on_reload(*replaced, revision);
   const auto shared = std::make_shared<const Revision>(std::move(revision));
   {
@@ -172,7 +168,6 @@ void Lobby::keep_house(const std::stop_token& stop) {
     recheck();
     comparing_.tidy();
     scopes_.sweep(0);
-    residents_.sweep();
     lock.lock();
   }
 }

@@ -24,6 +24,7 @@ namespace diecast {
 
 class Catalogue;
 class Visit;
+struct Holdings;
 
 /// The way into one layout's room, from before the layout has loaded. Admits visits, tells them how loading goes, shows
 /// each the newest revision that it may see, and turns out those who may see none any more. Thread-safe.
@@ -42,7 +43,7 @@ public:
     Catalogue* catalogue = nullptr;           ///< All that the server shows. It must outlive the lobby.
   };
 
-  /// `access` must outlive the lobby, and the lobby its conversations.
+  /// `access` must outlive the lobby, and the lobby its visits.
   Lobby(Access& access, Options options);
 
   [[nodiscard]] const Options& options() const { return options_; }
@@ -54,9 +55,7 @@ public:
 
   /// What an applicant may open now. Blocks and throws as `Access` does.
   Admission check(const Applicant& applicant);
-
-  /// The conversation's first message, the hello, brings the applicant's credential.
-  std::unique_ptr<Conversation> converse(Applicant applicant, std::shared_ptr<Peer> peer);
+  Admission check(const Applicant& applicant, const Holdings& holdings);
 
   /// Keeps the signed-in applicant's socket with that lease open for longer, or ends it if their roles have changed.
   /// False if there is no such socket any more.

@@ -44,7 +44,10 @@ bool Lobby::in_library() const {
 }
 
 Admission Lobby::check(const Applicant& applicant) {
-  const Holdings holdings = holdings_of(access_.database(), applicant);
+  return check(applicant, holdings_of(access_.database(), applicant));
+}
+
+Admission Lobby::check(const Applicant& applicant, const Holdings& holdings) {
   std::unique_lock lock(mutex_);
   Admission admission = holdings.admission(options_.layout_id, path_, applicant.link_id, known_sha256());
   lock.unlock();

@@ -26,8 +26,8 @@ std::string fit_for_nameplate(const std::string& name) {
 
 }  // namespace
 
-Visit::Visit(Lobby& lobby, Applicant applicant, std::shared_ptr<Peer> peer)
-    : lobby_(lobby), applicant_(std::move(applicant)), peer_(std::move(peer)) {}
+Visit::Visit(Lobby& lobby, Applicant applicant, Inbox inbox, std::shared_ptr<Peer> peer)
+    : lobby_(lobby), applicant_(std::move(applicant)), peer_(std::move(peer)), inbox_(std::move(inbox)) {}
 
 Visit::~Visit() {
   std::unique_lock lock(mutex_);
@@ -45,10 +45,7 @@ void Visit::on_message(std::string_view bytes) {
   if (turned_out_) return;
   std::unique_lock lock(mutex_);
   const Inbox::Event event = inbox_.receive(bytes);
-  if (const auto* hello = std::get_if<Inbox::Hello>(&event)) {
-    lock.unlock();
-    greet(*hello);
-  } else if (const auto* ping = std::get_if<Inbox::Ping>(&event)) {
+  if (const auto* ping = std::get_if<Inbox::Ping>(&event)) {
     wire::ServerMessage message;
     message.mutable_pong()->set_client_time_ms(ping->client_time_ms);
     peer_->send_control(message.SerializeAsString());
@@ -122,9 +119,8 @@ void Visit::turn_out(const Refusal& refusal) {
   lobby_.switchboard_.cancel_all(*seat_);
 }
 
-void Visit::greet(const Inbox::Hello& hello) {
-  applicant_.credential = hello.credential;
-  const Admission admission = lobby_.check(applicant_);
+void Visit::enter(const Holdings& holdings) {
+  const Admission admission = lobby_.check(applicant_, holdings);
   if (!admission.grant) throw Refusal(wire::CLOSE_CODE_UNAUTHORIZED, admission.why_not());
   seat_ = std::make_shared<Seat>(++lobby_.last_seat_id_, *admission.grant, peer_);
   if (!grant().user.empty()) {

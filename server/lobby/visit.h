@@ -10,12 +10,17 @@
 namespace diecast {
 
 class Lobby;
+struct Holdings;
 
 /// One connection's side of the protocol. Thread-safe. Where both locks are held, the lobby's is taken first.
 class Visit final : public Conversation {
 public:
-  Visit(Lobby& lobby, Applicant applicant, std::shared_ptr<Peer> peer);
+  /// `inbox` has received the hello, whose credential is the applicant's.
+  Visit(Lobby& lobby, Applicant applicant, Inbox inbox, std::shared_ptr<Peer> peer);
   ~Visit() override;
+
+  /// Call it first, with what the applicant holds. Throws `Refusal`, and as `Database` does.
+  void enter(const Holdings& holdings);
 
   void on_message(std::string_view bytes) override;
   void on_round_trip(double seconds) override;
@@ -50,11 +55,10 @@ public:
   bool renew_lease();
 
 private:
-  void greet(const Inbox::Hello& hello);
   void pass_on_wishes();
 
   Lobby& lobby_;
-  Applicant applicant_;  // Constant once admitted.
+  const Applicant applicant_;
   const std::shared_ptr<Peer> peer_;
   std::shared_ptr<Seat> seat_;  // Constant once admitted.
 

@@ -1,5 +1,7 @@
 #include "server/markers/marker_desk.h"
 
+#include <future>
+
 #include "protocol/markers.pb.h"
 #include "server/storage/saving.h"
 
@@ -18,21 +20,26 @@ std::shared_ptr<const ShownMarkers> find_shown(const MarkerShelf& shelf,
 void MarkerDesk::set_revision(const std::shared_ptr<const Revision>& revision) {
   const std::scoped_lock lock(changing_);
   revision_ = revision;
-  arrange();
+  publish(arranged(files_));
 }
 
-void MarkerDesk::put(MarkerFile file) {
+void MarkerDesk::put(MarkerFile file, const std::function<void()>& store) {
   catch_up();
   const std::scoped_lock lock(changing_);
-  const auto known = std::ranges::find(files_, file.id, &MarkerFile::id);
-  (known == files_.end() ? files_.emplace_back() : *known) = std::make_shared<MarkerFile>(std::move(file));
-  arrange();
+  std::future<void> stored = store ? std::async(std::launch::async, store) : std::future<void>();
+  Files files = files_;
+  const auto known = std::ranges::find(files, file.id, &MarkerFile::id);
+  (known == files.end() ? files.emplace_back() : *known) = std::make_shared<MarkerFile>(std::move(file));
+  Shelves shelves = arranged(files);
+  if (store) stored.get();
+  files_ = std::move(files);
+  publish(std::move(shelves));
 }
 
 void MarkerDesk::drop(uint64_t id) {
   const std::scoped_lock lock(changing_);
   std::erase_if(files_, [&](const auto& file) { return file->id == id; });
-  arrange();
+  publish(arranged(files_));
 }
 
 std::vector<std::shared_ptr<const MarkerFile>> MarkerDesk::files() const {
@@ -81,7 +88,7 @@ std::optional<MarkerShelf> MarkerDesk::known_shelf(const std::shared_ptr<Seat>& 
 }
 
 MarkerShelf MarkerDesk::make_shelf(const std::shared_ptr<Seat>& seat) {
-  if (!known_shelf(seat)) arrange();
+  if (!known_shelf(seat)) publish(arranged(files_));
   return known_shelf(seat).value_or(MarkerShelf());
 }
 
@@ -116,9 +123,9 @@ bool MarkerDesk::has_listeners() const {
          std::ranges::any_of(listeners_, [](const auto& listener) { return !listener.second.expired(); });
 }
 
-void MarkerDesk::arrange() {
+MarkerDesk::Shelves MarkerDesk::arranged(const Files& files) const {
   const std::shared_ptr<const Revision> revision = revision_.lock();
-  if (!revision) return;
+  if (!revision) return shelves_;
   const Layout& layout = revision->chip->layout;
   Shelves shelves = {{"", {}}};
   {
@@ -128,7 +135,7 @@ void MarkerDesk::arrange() {
     }
   }
   const std::vector<LedgerEntry> decisions = ledger_.all_standing();
-  for (const std::shared_ptr<const MarkerFile>& file : files_) {
+  for (const std::shared_ptr<const MarkerFile>& file : files) {
     // The whole layout's shelf comes first, and the others are cut from it.
     for (auto& [cell, shelf] : shelves) {
       const auto before = shelves_.find(cell);
@@ -136,14 +143,15 @@ void MarkerDesk::arrange() {
         shelf.push_back(kept);
         continue;
       }
-      std::optional<ShownMarkers> shown = cell.empty() ? show_markers(file, layout, decisions)
-                                                       : show_within(*shelves[""].back(), cell, layout, decisions);
+      std::optional<ShownMarkers> shown = cell.empty()
+                                              ? show_markers(file, layout, decisions, memory)
+                                              : show_within(*shelves[""].back(), cell, layout, decisions, memory);
       if (!shown) continue;
       shown->revision = revision->number;
       shelf.push_back(std::make_shared<ShownMarkers>(std::move(*shown)));
     }
   }
-  publish(std::move(shelves));
+  return shelves;
 }
 
 void MarkerDesk::apply(std::span<const LedgerEntry> entries) {

@@ -13,13 +13,15 @@ namespace diecast {
 /// be placed.
 class MarkerDesk {
 public:
-  MarkerDesk(Database& database, const std::string& layout_id) : database_(database), ledger_(layout_id) {}
+  MarkerDesk(Database& database, const std::string& layout_id, Residents& residents)
+      : memory{&residents}, database_(database), ledger_(layout_id) {}
 
   /// Places every set again.
   void set_revision(const std::shared_ptr<const Revision>& revision);
 
-  /// Shows a set to the room, in place of any with its id.
-  void put(MarkerFile file);
+  /// Shows a set to the room, in place of any with its id. `store` runs while the set is being placed, and if it
+  /// throws, nothing changes.
+  void put(MarkerFile file, const std::function<void()>& store = {});
   void drop(uint64_t id);
   [[nodiscard]] std::vector<std::shared_ptr<const MarkerFile>> files() const;
 
@@ -43,7 +45,10 @@ public:
   [[nodiscard]] bool has_listeners() const;
   [[nodiscard]] const MarkerLedger& ledger() const { return ledger_; }
 
+  const MarkerMemory memory;
+
 private:
+  using Files = std::vector<std::shared_ptr<const MarkerFile>>;
   using Shelves = std::map<std::string, MarkerShelf>;  ///< By the cell of a scope; "" for the whole layout.
 
   struct Loan {
@@ -54,7 +59,7 @@ private:
   std::optional<MarkerShelf> known_shelf(const std::shared_ptr<Seat>& seat);
   // These need `changing_`.
   MarkerShelf make_shelf(const std::shared_ptr<Seat>& seat);
-  void arrange();
+  [[nodiscard]] Shelves arranged(const Files& files) const;
   void apply(std::span<const LedgerEntry> entries);
   void publish(Shelves shelves);
   void set_loan(uint32_t seat_id, Loan loan);
@@ -63,7 +68,7 @@ private:
   MarkerLedger ledger_;
 
   mutable std::mutex changing_;  ///< Held for the whole of each change. Taken before the database's lock.
-  std::vector<std::shared_ptr<const MarkerFile>> files_;
+  Files files_;
   std::weak_ptr<const Revision> revision_;
 
   mutable std::mutex reading_;  ///< Held briefly. The next two are written under both.

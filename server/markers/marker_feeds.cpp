@@ -3,9 +3,11 @@
 #include <spdlog/spdlog.h>
 
 #include <condition_variable>
+#include <future>
 
 #include "layout/error.h"
 #include "layout/markers/read_markers.h"
+#include "layout/query/pace.h"
 #include "layout/text.h"
 #include "server/access/access.h"
 #include "server/base/call_error.h"
@@ -33,7 +35,10 @@ MarkerFeeds::MarkerFeeds(std::shared_ptr<MarkerDesk> desk, const Room& room)
     desk_->put(unread_marker_file(path));
   }
   for (MarkerFile& file : stored_.list()) desk_->put(std::move(file));
-  thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
+}
+
+void MarkerFeeds::start() {
+  if (!thread_.joinable()) thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
 }
 
 void MarkerFeeds::run(const std::stop_token& stop) {
@@ -41,11 +46,14 @@ void MarkerFeeds::run(const std::stop_token& stop) {
   std::mutex unshared;
   std::unique_lock lock(unshared);
   std::string last_failure;
+  const MarkerMemory memory{desk_->memory.residents, stop};
   for (bool first = true; !stop.stop_requested(); first = false) {
     try {
       look_beside(false);
-      for (Watched& watched : watched_) look_at(watched);
-      if (first || desk_->has_listeners()) look_at_stored();
+      for (Watched& watched : watched_) look_at(watched, memory);
+      if (first || desk_->has_listeners()) look_at_stored(memory);
+    } catch (const query::Stopped&) {
+      return;
     } catch (const std::exception& error) {
       if (std::exchange(last_failure, error.what()) != error.what()) log_failure(error, "Markers");
     }
@@ -69,14 +77,14 @@ void MarkerFeeds::look_beside(bool first) {
   }
 }
 
-void MarkerFeeds::look_at(Watched& watched) {
+void MarkerFeeds::look_at(Watched& watched, const MarkerMemory& memory) {
   if (watched.looks_missing > 0) return;
   const Version version = {version_of(watched.path), version_of(waiver_file_of(watched.path))};
   // By the third look the file is complete, and a layout that changed along with it has been noticed.
   watched.looks_alike = std::exchange(watched.seen, version) == version ? std::min(watched.looks_alike + 1, 3) : 1;
   if (watched.read && (watched.read == version || watched.looks_alike < 3 || hold_back_)) return;
   watched.read = version;
-  MarkerFile file = watched.beside ? beside_.read(watched.path) : read_marker_file(watched.path);
+  MarkerFile file = watched.beside ? beside_.read(watched.path, memory) : read_marker_file(watched.path, memory);
   if (file.catalog) {
     spdlog::info("Markers: {} in {}", file.catalog->size(), file.name);
     watched.last_good = file.catalog;
@@ -88,7 +96,7 @@ void MarkerFeeds::look_at(Watched& watched) {
   desk_->put(std::move(file));
 }
 
-void MarkerFeeds::look_at_stored() {
+void MarkerFeeds::look_at_stored(const MarkerMemory& memory) {
   desk_->catch_up();
   const std::scoped_lock lock(storing_);
   const std::vector<MarkerFile> stored = stored_.list();
@@ -98,13 +106,14 @@ void MarkerFeeds::look_at_stored() {
   }
   for (const MarkerFile& file : stored) {
     const auto known = std::ranges::find(shown, file.id, &MarkerFile::id);
-    if (known == shown.end() || (*known)->loading()) desk_->put(stored_.read(file));
+    if (known == shown.end() || (*known)->loading()) desk_->put(stored_.read(file, memory));
   }
 }
 
 uint64_t MarkerFeeds::add(const std::string& name, const std::string& person, std::string_view bytes,
                           std::string_view waiver_bytes, const std::function<void()>& before_storing) {
   constexpr size_t kMaxNameBytes = 255;
+  auto packing = std::async(std::launch::async, StoredMarkerFiles::pack, bytes, waiver_bytes);
   MarkerFile file{.id = key_of_text(bytes, key_of_text(waiver_bytes)) | 1,
                   .name = name.empty() ? "Markers" : displayable(name.substr(0, kMaxNameBytes)),
                   .stored_by = person};
@@ -115,7 +124,8 @@ uint64_t MarkerFeeds::add(const std::string& name, const std::string& person, st
     if (known->catalog) markers += known->catalog->size();
   }
   try {
-    file.catalog = std::make_shared<MarkerCatalog>(parse_markers(bytes, waiver_bytes));
+    file.catalog =
+        desk_->memory.read([&](uint64_t max_bytes) { return parse_markers(bytes, waiver_bytes, max_bytes); });
   } catch (const InputError& error) {
     throw CallError(CallError::kInvalid, file.name + ": " + error.what());
   }
@@ -123,9 +133,11 @@ uint64_t MarkerFeeds::add(const std::string& name, const std::string& person, st
     throw CallError(CallError::kInvalid,
                     fmt::format("A layout can show {} markers in all. Remove a file first.", kMaxMarkersInRoom));
   }
-  before_storing();
-  stored_.add(file, bytes, waiver_bytes);
-  desk_->put(file);
+  desk_->put(file, [&] {
+    const StoredMarkerFiles::Packed packed = packing.get();
+    before_storing();
+    stored_.add(file, packed);
+  });
   return file.id;
 }
 

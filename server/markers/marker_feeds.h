@@ -21,6 +21,9 @@ public:
   /// While the room's `file_is_ahead`, a changed file is not read. The room must outlive the feeds.
   MarkerFeeds(std::shared_ptr<MarkerDesk> desk, const Room& room);
 
+  /// Call it once the layout has loaded, which has the first claim on memory and processors. Later calls do nothing.
+  void start();
+
   /// Reads, stores and shows an uploaded file, and returns its id. Throws `CallError`.
   uint64_t add(const std::string& name, const std::string& person, std::string_view bytes,
                std::string_view waiver_bytes, const std::function<void()>& before_storing);
@@ -42,8 +45,8 @@ private:
 
   void run(const std::stop_token& stop);
   void look_beside(bool first);
-  void look_at(Watched& watched);
-  void look_at_stored();
+  void look_at(Watched& watched, const MarkerMemory& memory);
+  void look_at_stored(const MarkerMemory& memory);
 
   std::shared_ptr<MarkerDesk> desk_;
   StoredMarkerFiles stored_;

@@ -18,7 +18,7 @@
 namespace diecast {
 namespace {
 
-std::string packed(std::string_view bytes) {
+std::string compressed(std::string_view bytes) {
   return bytes.empty() || bytes.starts_with(kGzipMagic) ? std::string(bytes) : gzipped(bytes);
 }
 
@@ -29,10 +29,10 @@ MarkerFile unread_marker_file(const std::string& path) {
   return {key_of_text(whole.string()) | 1, displayable(whole.filename().string())};
 }
 
-MarkerFile read_marker_file(const std::string& path) {
+MarkerFile read_marker_file(const std::string& path, const MarkerMemory& memory) {
   MarkerFile file = unread_marker_file(path);
   try {
-    file.catalog = std::make_shared<MarkerCatalog>(read_markers(path));
+    file.catalog = memory.read([&](uint64_t max_bytes) { return read_markers(path, waiver_file_of(path), max_bytes); });
   } catch (const InputError& error) {
     // Guests are not told the server's paths.
     file.problem = boost::replace_all_copy(std::string(error.what()), displayable(path), file.name);
@@ -53,29 +53,34 @@ std::vector<MarkerFile> StoredMarkerFiles::list() const {
   return files;
 }
 
-MarkerFile StoredMarkerFiles::read(MarkerFile file) const {
+MarkerFile StoredMarkerFiles::read(MarkerFile file, const MarkerMemory& memory) const {
   std::string content;
   std::string waivers;
   database_.read([&, row = static_cast<long long>(file.id)](soci::session& sql) {
     sql << "SELECT content, waivers FROM marker_files WHERE layout = :layout AND id = :id", soci::into(content),
         soci::into(waivers), soci::use(layout_id_), soci::use(row);
   });
+  content = from_base64(content);
+  waivers = from_base64(waivers);
   try {
-    file.catalog = std::make_shared<MarkerCatalog>(parse_markers(from_base64(content), from_base64(waivers)));
+    file.catalog = memory.read([&](uint64_t max_bytes) { return parse_markers(content, waivers, max_bytes); });
   } catch (const InputError& error) {
     file.problem = file.name + ": " + error.what();
   }
   return file;
 }
 
-void StoredMarkerFiles::add(const MarkerFile& file, std::string_view bytes, std::string_view waiver_bytes) const {
-  const std::string content = to_base64(packed(bytes));
-  const std::string waivers = to_base64(packed(waiver_bytes));
-  if ((content.size() + waivers.size()) / 4 * 3 > kMaxGzippedBytes) {
+StoredMarkerFiles::Packed StoredMarkerFiles::pack(std::string_view bytes, std::string_view waiver_bytes) {
+  Packed packed{to_base64(compressed(bytes)), to_base64(compressed(waiver_bytes))};
+  if ((packed.content.size() + packed.waivers.size()) / 4 * 3 > kMaxGzippedBytes) {
     throw CallError(CallError::kInvalid, fmt::format("A stored marker file can have at most {} MiB once gzipped. Give "
                                                      "larger ones to the server with --markers.",
                                                      kMaxGzippedBytes >> 20));
   }
+  return packed;
+}
+
+void StoredMarkerFiles::add(const MarkerFile& file, const Packed& packed) const {
   save(database_,
        [&, row = static_cast<long long>(file.id), now = static_cast<long long>(marker_clock_ms())](soci::session& sql) {
          long long count = 0;
@@ -87,7 +92,7 @@ void StoredMarkerFiles::add(const MarkerFile& file, std::string_view bytes, std:
          sql << "INSERT INTO marker_files VALUES (:layout, :id, :name, :person, :added, :waivers, :content) "
                 "ON CONFLICT DO NOTHING",
              soci::use(layout_id_), soci::use(row), soci::use(file.name), soci::use(file.stored_by), soci::use(now),
-             soci::use(waivers), soci::use(content);
+             soci::use(packed.waivers), soci::use(packed.content);
        });
 }
 

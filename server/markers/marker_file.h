@@ -3,12 +3,10 @@
 #include <memory>
 #include <string>
 
-#include "layout/markers/marker_catalog.h"
+#include "server/markers/marker_memory.h"
 #include "server/storage/database.h"
 
 namespace diecast {
-
-class MarkerMap;
 
 /// One set of markers, and where it came from.
 struct MarkerFile {
@@ -31,7 +29,7 @@ struct MarkerFile {
 MarkerFile unread_marker_file(const std::string& path);
 
 /// Never throws for a bad file: that sets `problem`.
-MarkerFile read_marker_file(const std::string& path);
+MarkerFile read_marker_file(const std::string& path, const MarkerMemory& memory = {});
 
 /// The marker files that people have uploaded for one layout. Methods block on the disk.
 class StoredMarkerFiles {
@@ -44,10 +42,18 @@ public:
 
   /// Oldest first, and unread.
   [[nodiscard]] std::vector<MarkerFile> list() const;
-  [[nodiscard]] MarkerFile read(MarkerFile file) const;
+  [[nodiscard]] MarkerFile read(MarkerFile file, const MarkerMemory& memory = {}) const;
+
+  /// A file as it is stored, which takes about as long to make as the file does to read.
+  struct Packed {
+    std::string content;
+    std::string waivers;
+  };
+  /// Throws `CallError`.
+  static Packed pack(std::string_view bytes, std::string_view waiver_bytes);
 
   /// These are durable on return, or throw `CallError`.
-  void add(const MarkerFile& file, std::string_view bytes, std::string_view waiver_bytes) const;
+  void add(const MarkerFile& file, const Packed& packed) const;
   void remove(uint64_t id) const;
 
 private:

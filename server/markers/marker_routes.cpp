@@ -199,12 +199,14 @@ void check_may_add_markers(const Grant& grant) {
                                              : "Adding markers takes a link to the whole layout.");
 }
 
-std::shared_ptr<MarkerDesk> add_marker_routes(Room& room) {
+std::shared_ptr<MarkerDesk> add_marker_routes(Room& room, Residents& residents) {
   Database& database = room.access.database();
-  auto desk = std::make_shared<MarkerDesk>(database, room.layout_id);
+  auto desk = std::make_shared<MarkerDesk>(database, room.layout_id, residents);
   const auto feeds = std::make_shared<MarkerFeeds>(desk, room);
-  room.on_revision.emplace_back(
-      [desk](const std::shared_ptr<const Revision>& revision) { desk->set_revision(revision); });
+  room.on_revision.emplace_back([desk, feeds](const std::shared_ptr<const Revision>& revision) {
+    desk->set_revision(revision);
+    feeds->start();
+  });
 
   add_reading_routes(room, desk);
   room.routes.add<wire::DecideMarkersRequest>(

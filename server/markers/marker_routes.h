@@ -5,6 +5,7 @@
 namespace diecast {
 
 class MarkerDesk;
+class Residents;
 class Room;
 struct Grant;
 
@@ -12,6 +13,6 @@ struct Grant;
 void check_may_add_markers(const Grant& grant);
 
 /// Answers the service `Markers`. Other features may `put` sets of their own on the desk that is returned.
-std::shared_ptr<MarkerDesk> add_marker_routes(Room& room);
+std::shared_ptr<MarkerDesk> add_marker_routes(Room& room, Residents& residents);
 
 }  // namespace diecast

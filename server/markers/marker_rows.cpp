@@ -22,13 +22,13 @@ Ids set_of(const google::protobuf::RepeatedPtrField<wire::MarkerId>& ids) {
 
 /// Where a marker is in its cell, or else what it says.
 void describe(const MarkerSet& set, const Marker& marker, wire::MarkerRow& row) {
-  const MarkerBox box = bounds_of(set, marker);
+  const query::Area box = bounds_of(set, marker);
   if (!box.empty()) {
     row.set_title(spell_um(box.centre().x) + ", " + spell_um(box.centre().y));
     if (const std::optional<double> distance_um = pair_distance_um(set, marker)) {
       row.set_detail(spell_um(*distance_um) + " apart");
     } else {
-      row.set_detail(box.side() == 0 ? "point" : spell_um(box.x1 - box.x0) + " × " + spell_um(box.y1 - box.y0));
+      row.set_detail(box.longer_side() == 0 ? "point" : spell_um(box.x1 - box.x0) + " × " + spell_um(box.y1 - box.y0));
     }
     return;
   }

@@ -13,10 +13,10 @@ wire::MarkerView marker_view(const MarkerShelf& shelf, const std::string& top_ce
   constexpr double kFarthestUm = 1e15;
   constexpr double kFinestUm = 1e-12;
   constexpr size_t kMaxPoints = 20'000;
-  const MarkerBox view{request.box().x0(), request.box().y0(), request.box().x1(), request.box().y1()};
+  const query::Area view{request.box().x0(), request.box().y0(), request.box().x1(), request.box().y1()};
   const auto is_near = [](double um) { return std::abs(um) < kFarthestUm; };
   if (!std::ranges::all_of(std::array{view.x0, view.y0, view.x1, view.y1, request.um_per_px()}, is_near) ||
-      view.empty() || view.y0 > view.y1 || request.um_per_px() < kFinestUm) {
+      view.empty() || request.um_per_px() < kFinestUm) {
     throw CallError(CallError::kInvalid, "That is no view.");
   }
 
@@ -35,7 +35,7 @@ wire::MarkerView marker_view(const MarkerShelf& shelf, const std::string& top_ce
   size_t points_left = kMaxPoints;
   size_t no_points = 0;
   for (const auto& [source, marker, pose] : survey.markers) {
-    const bool speck = pose(sets[source]->map->marker_boxes[marker]).side() < request.um_per_px();
+    const bool speck = pose(sets[source]->map->marker_boxes[marker]).longer_side() < request.um_per_px();
     *answer.add_shapes() = shape_of(*sets[source], marker, &pose, speck ? no_points : points_left);
   }
   for (const MarkerCluster& cluster : survey.clusters) {

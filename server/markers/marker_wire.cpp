@@ -64,7 +64,8 @@ std::string spell_um(double um) {
   return fmt::format("{:.12g}", (std::round(um * 1e4) / 1e4) + 0.0);
 }
 
-wire::MarkerShape shape_of(const ShownMarkers& shown, MarkerIndex marker, const MarkerPose* pose, size_t& points_left) {
+wire::MarkerShape shape_of(const ShownMarkers& shown, MarkerIndex marker, const query::Affine* pose,
+                           size_t& points_left) {
   wire::MarkerShape shape;
   *shape.mutable_id() = marker_id(shown, shown.catalog().key_of(marker));
   shape.set_visited(shown.visited.has(marker));

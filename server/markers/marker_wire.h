@@ -28,6 +28,7 @@ wire::MarkerStamp stamp_of(const ShownMarkers& shown);
 std::string spell_um(double um);
 
 /// A marker at a place, with its outlines if `points_left` has room for them, which they then take.
-wire::MarkerShape shape_of(const ShownMarkers& shown, MarkerIndex marker, const MarkerPose* pose, size_t& points_left);
+wire::MarkerShape shape_of(const ShownMarkers& shown, MarkerIndex marker, const query::Affine* pose,
+                           size_t& points_left);
 
 }  // namespace diecast

@@ -75,7 +75,7 @@ std::set<std::string> MarkersBeside::look() {
   return present;
 }
 
-MarkerFile MarkersBeside::read(const std::string& path) const {
+MarkerFile MarkersBeside::read(const std::string& path, const MarkerMemory& memory) const {
   MarkerFile file = unread_marker_file(path);
   std::vector<std::pair<std::string, std::string>> names;  // Guests are not told the server's paths.
   try {
@@ -87,7 +87,8 @@ MarkerFile MarkersBeside::read(const std::string& path) const {
     std::optional<FencedFile> waivers;
     if (fence_.holds(waiver_path))
       names.emplace_back(waivers.emplace(fence_, waiver_path).path() + ":", names[0].second + ":");
-    file.catalog = std::make_shared<MarkerCatalog>(read_markers(markers.path(), waivers ? waivers->path() : ""));
+    file.catalog = memory.read(
+        [&](uint64_t max_bytes) { return read_markers(markers.path(), waivers ? waivers->path() : "", max_bytes); });
   } catch (const InputError& error) {
     file.problem = error.what();
     for (const auto& [whole, shown] : names) boost::replace_all(file.problem, whole, shown);

@@ -24,7 +24,7 @@ public:
   std::set<std::string> look();
 
   /// As `read_marker_file`, with the file and its waivers held within the fence.
-  [[nodiscard]] MarkerFile read(const std::string& path) const;
+  [[nodiscard]] MarkerFile read(const std::string& path, const MarkerMemory& memory) const;
 
 private:
   [[nodiscard]] std::set<std::string> namesakes() const;

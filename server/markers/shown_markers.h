@@ -31,10 +31,10 @@ using MarkerShelf = std::vector<std::shared_ptr<const ShownMarkers>>;
 
 /// Places a file, and applies `decisions` over what the file itself says.
 ShownMarkers show_markers(const std::shared_ptr<const MarkerFile>& file, const Layout& layout,
-                          std::span<const LedgerEntry> decisions);
+                          std::span<const LedgerEntry> decisions, const MarkerMemory& memory = {});
 
 /// What a link limited to the cell may see of `whole`. Nothing if no marker lies there.
 std::optional<ShownMarkers> show_within(const ShownMarkers& whole, const std::string& cell_name, const Layout& layout,
-                                        std::span<const LedgerEntry> decisions);
+                                        std::span<const LedgerEntry> decisions, const MarkerMemory& memory);
 
 }  // namespace diecast

@@ -26,8 +26,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// Tries them in the background. Throws `InputError`, now or from the result.
-std::shared_future<std::vector<EncoderRow>> choose_encoders(const std::string& choice) {
+std::vector<EncoderRow> encoders_named(const std::string& choice) {
   const std::string name = lower_case(choice);
   std::vector<EncoderRow> rows = encoder_table();
   if (name != "auto") std::erase_if(rows, [&](const EncoderRow& row) { return row.name != name; });
@@ -35,15 +34,7 @@ std::shared_future<std::vector<EncoderRow>> choose_encoders(const std::string& c
     throw InputError(
         fmt::format("--encoder takes auto, h264_nvenc, h264_vaapi, x264, libx264 or jpeg, not \"{}\"", choice));
   }
-  return std::async(std::launch::async, [rows] {
-    // While libraries and drivers load, no thread can start. A small layout's first picture comes before that.
-    if (rows.size() > 1) std::this_thread::sleep_for(300ms);
-    std::vector<EncoderRow> working = working_encoders(rows);
-    if (working.empty() && rows.size() == 1) {
-      throw InputError(fmt::format("--encoder: {} does not work on this machine", rows.front().name));
-    }
-    return working;
-  });
+  return rows;
 }
 
 /// Its device opens while the database does.
@@ -69,13 +60,14 @@ void wait_while(std::chrono::duration<double> patience, const std::function<bool
   }
 }
 
-/// A running server. It is never destroyed: a draw cannot be interrupted, and Ctrl-C must not wait.
+/// A running server. It is never destroyed: a draw cannot be interrupted, and Ctrl-C must not wait. `run_program` ends
+/// the process without tearing any library down under its threads.
 class Server {
 public:
   explicit Server(const ServeOptions& options)
       : options_(options),
         residents_(make_residents(options)),
-        encoders_(choose_encoders(options.encoder)),
+        untried_encoders_(encoders_named(options.encoder)),
         data_folder_(make_data_folder(options.data)),
         venue_(choose_venue(options, data_folder_)),
         access_(data_folder_, options.database),
@@ -118,11 +110,11 @@ private:
             .upload_quota_bytes = uint64_t{options_.upload_quota_mb} << 20};
   }
 
-  [[nodiscard]] Rooms::Options rooms_options() const {
+  [[nodiscard]] Rooms::Options rooms_options() {
     std::error_code ignored;
     return {.chip = options_.chip,
             .residents = residents_,
-            .encoders = encoders_,
+            .encoders = encoders_.get_future(),
             .max_viewers = options_.max_viewers,
             .max_total_viewers = options_.max_total_viewers,
             .idle_life = std::chrono::ceil<std::chrono::milliseconds>(options_.idle_minutes * 1min),
@@ -154,7 +146,11 @@ private:
   }
 
   void open_doors() {
-    if (lower_case(options_.encoder) != "auto") encoders_.get();  // One that is named must work.
+    if (untried_encoders_.size() == 1 && working_encoders(untried_encoders_).empty()) {
+      throw InputError(fmt::format("--encoder: {} does not work on this machine", untried_encoders_.front().name));
+    }
+    const bool is_named = untried_encoders_.size() <= 1;
+    if (is_named) use_encoders(untried_encoders_);
     const std::string greeting = welcome_.open();
     transport_.serve(site_);
     if (venue_.transport.spare_ports > 0 && transport_.port() != venue_.transport.port) {
@@ -168,9 +164,18 @@ private:
     }
     fmt::print("{}", greeting);
     std::fflush(stdout);
-    std::thread([encoders = encoders_] {
-      spdlog::info("Encoding with {}", encoders.get().empty() ? "JPEG" : encoders.get().front().name);
-    }).detach();
+    if (is_named) return;
+    encoder_trial_ = std::jthread([this] {
+      // While libraries and drivers load, no thread can start, so a viewer who comes at once is served before that.
+      // Nothing can signal that none is coming, and waiting for one would put the trial in the way of each.
+      std::this_thread::sleep_for(300ms);
+      use_encoders(working_encoders(untried_encoders_));
+    });
+  }
+
+  void use_encoders(const std::vector<EncoderRow>& rows) {
+    spdlog::info("Encoding with {}", rows.empty() ? "JPEG" : rows.front().name);
+    encoders_.set_value(rows);
   }
 
   /// Viewers' pages connect again by themselves and repeat what was not acknowledged, but a script's request would be
@@ -187,7 +192,8 @@ private:
 
   const ServeOptions options_;
   const std::shared_ptr<Residents> residents_;
-  const std::shared_future<std::vector<EncoderRow>> encoders_;
+  const std::vector<EncoderRow> untried_encoders_;
+  std::promise<std::vector<EncoderRow>> encoders_;
   const std::filesystem::path data_folder_;
   const Venue venue_;
   Access access_;
@@ -200,6 +206,7 @@ private:
   std::once_flag under_way_;
   std::exception_ptr failure_;
   std::atomic<bool> failed_ = false;
+  std::jthread encoder_trial_;
 };
 
 }  // namespace

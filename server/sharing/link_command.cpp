@@ -19,6 +19,7 @@
 #include "server/base/file_version.h"
 #include "server/base/qr_code.h"
 #include "server/chip/open_chip.h"
+#include "server/chip/view_arguments.h"
 #include "server/net/address.h"
 #include "server/storage/data_folder.h"
 
@@ -118,13 +119,10 @@ Scope scope_of(const LinkOptions& options, const std::string& file) {
   Scope scope{options.cell};
   if (options.cell.empty() && options.layers.empty()) return scope;
   const auto patterns = options.layers.empty() ? std::vector<LayerPattern>() : parse_layers(options.layers);
-  const std::unique_ptr<const Chip> chip = read_chip({.file = file, .top = options.cell, .tech = "none"});
-  for (const LayerPattern& pattern : patterns) {
-    const size_t before = scope.layers.size();
-    for (const Layer& layer : chip->layout.layers) {
-      if (pattern.matches(layer)) scope.layers.emplace_back(layer.layer, layer.datatype);
-    }
-    if (scope.layers.size() == before) throw InputError("--layers: the layout has no layer " + pattern.spelling);
+  const std::unique_ptr<const Chip> chip = read_chip({.file = file, .top = options.cell});
+  if (patterns.empty()) return scope;
+  for (const LayerIndex index : select_layers(*chip, patterns)) {
+    scope.layers.emplace_back(chip->layout.layers[index].layer, chip->layout.layers[index].datatype);
   }
   return scope;
 }

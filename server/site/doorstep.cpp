@@ -4,6 +4,7 @@
 #include "server/access/access.h"
 #include "server/access/holdings.h"
 #include "server/lobby/lobby.h"
+#include "server/lobby/visit.h"
 #include "server/site/site.h"
 #include "server/storage/database_error.h"
 
@@ -18,10 +19,12 @@ public:
   void on_message(std::string_view bytes) override {
     if (visit_) return visit_->on_message(bytes);
     try {
-      applicant_.credential = std::get<Inbox::Hello>(Inbox().receive(bytes)).credential;
-      lobby_ = open_room();
-      visit_ = lobby_->converse(applicant_, peer_);
-      visit_->on_message(bytes);
+      Inbox inbox;
+      applicant_.credential = std::get<Inbox::Hello>(inbox.receive(bytes)).credential;
+      const Holdings holdings = holdings_of(site_.access.database(), applicant_);
+      lobby_ = open_room(holdings);
+      visit_ = std::make_unique<Visit>(*lobby_, applicant_, std::move(inbox), peer_);
+      visit_->enter(holdings);
     } catch (const DatabaseError& error) {
       log_failure(error);
       throw Refusal(wire::CLOSE_CODE_SERVER_ERROR, std::string("Nobody can be let in: ") + error.for_users());
@@ -39,14 +42,15 @@ public:
   [[nodiscard]] size_t max_bytes_per_second() const override { return visit_ ? visit_->max_bytes_per_second() : 0; }
 
 private:
-  std::shared_ptr<Lobby> open_room() {
+  std::shared_ptr<Lobby> open_room(const Holdings& holdings) {
     const Refusal unknown(wire::CLOSE_CODE_UNKNOWN_LAYOUT, "This server does not show that layout.");
     if (!site_.catalogue.find(layout_id_) && !site_.rooms.is_open(layout_id_)) {
       // A stranger does not learn whether a layout is still served.
-      if (!holdings_of(site_.access.database(), applicant_).person.empty()) throw Refusal(unknown);
+      if (!holdings.person.empty()) throw Refusal(unknown);
       throw Refusal(wire::CLOSE_CODE_UNAUTHORIZED, Admission().why_not());
     }
-    const Admission admission = choose_pass(site_.access.passes(applicant_, layout_id_), applicant_.link_id, {});
+    const std::optional<std::string> path = site_.access.path_of(layout_id_);
+    const Admission admission = path ? holdings.admission(layout_id_, *path, applicant_.link_id) : Admission();
     if (!admission.grant) throw Refusal(wire::CLOSE_CODE_UNAUTHORIZED, admission.why_not());
     if (admission.grant->role != Role::kOwner && site_.rooms.is_full()) {
       throw Refusal(wire::CLOSE_CODE_FULL, "The server has as many viewers as it takes (--max-total-viewers).");
@@ -61,7 +65,7 @@ private:
   Applicant applicant_;
   const std::shared_ptr<Peer> peer_;
   std::shared_ptr<Lobby> lobby_;
-  std::unique_ptr<Conversation> visit_;
+  std::unique_ptr<Visit> visit_;
 };
 
 }  // namespace

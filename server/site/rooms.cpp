@@ -89,7 +89,7 @@ struct Rooms::State {
     if (rooms.on_failed) rooms.on_failed(std::current_exception());
   }
 
-  // The next four need the lock.
+  // The next five need the lock.
 
   std::shared_ptr<Lobby> use(const std::shared_ptr<Tenant>& tenant) {
     ++tenant->users;
@@ -129,8 +129,13 @@ struct Rooms::State {
     return true;
   }
 
+  void forget_released() {
+    std::erase_if(lingering, [](const auto& chip) { return chip.expired(); });
+  }
+
   bool evict() {
     const std::scoped_lock lock(mutex);
+    forget_released();
     return freeing || !lingering.empty() || std::ranges::any_of(leaving, is_unused) || retire_longest_idle(false);
   }
 
@@ -142,8 +147,7 @@ struct Rooms::State {
   void keep_house(const std::stop_token& stop) {
     std::unique_lock lock(mutex);
     while (!stop.stop_requested()) {
-      const auto period =
-          leaving.empty() && lingering.empty() ? std::min<Clock::duration>(options.idle_life, 1s) : 20ms;
+      const auto period = leaving.empty() ? std::min<Clock::duration>(options.idle_life, 1s) : 20ms;
       news.wait_for(lock, stop, period, [&] { return std::ranges::any_of(leaving, is_unused); });
       retire_stale();
       free_unused(lock);
@@ -177,9 +181,8 @@ struct Rooms::State {
     lock.unlock();
     for (const auto& tenant : ending) tenant->loader.request_stop();
     ending.clear();
-    options.residents->sweep();
     lock.lock();
-    std::erase_if(lingering, [](const auto& chip) { return chip.expired(); });
+    forget_released();
     freeing = false;
   }
 

@@ -183,6 +183,10 @@ TEST_F(Cli, RenderDrawsOnlyTheLayersAskedFor) {
   for (const char* layers : {"2/0,1/0", "1, 2", "*/0", "1/* 2/*"}) {
     EXPECT_TRUE(looks_like(rendered({"--size", "160x80", "--layers", layers}), all)) << layers;
   }
+  std::ofstream("names.lyp") << "<layer-properties><properties><name>Via 1</name><source>2/0</source></properties>"
+                                "</layer-properties>";
+  EXPECT_TRUE(looks_like(rendered({"--size", "160x80", "--lyp", "names.lyp", "--layers", "via*"}),
+                         rendered({"--size", "160x80", "--lyp", "names.lyp", "--layers", "2/0"})));
 }
 
 TEST_F(Cli, RenderLeavesOutHiddenCellsAndDeeperLevels) {
@@ -214,7 +218,8 @@ TEST_F(Cli, RenderRefusesWhatItCannotDraw) {
            {"--size", "-5x5", "--size takes WxH"},
            {"--size", "0x5", "from 1 to 32768"},
            {"--size", "32769x5", "from 1 to 32768"},
-           {"--layers", "1/x", "--layers takes"},
+           {"--layers", "1/-", "--layers takes"},
+           {"--layers", "metal*", "has no layer metal*"},
            {"--layers", "1/0,9/0", "has no layer 9/0"},
            {"--hide", "via,*fill*", "no cell whose name matches \"*fill*\""},
            {"--depth", "-1", "--depth takes a number"},

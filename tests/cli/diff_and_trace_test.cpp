@@ -108,7 +108,8 @@ TEST_F(Cli, DiffPassesAnEditOnlyOnTheLayersThatAreAllowed) {
   }
   const CommandOutcome outcome = diecast(gate("2/*,Metal7"));
   EXPECT_EQ(outcome.status, 1);
-  EXPECT_NE(outcome.out.find("Neither layout has layer Metal7\nFailed: 1 region on 1 layer. Not allowed: Metal1 (1/0)"),
+  EXPECT_NE(outcome.out.find("Neither layout has layer Metal7. diecast info lists the names; put commas between them\n"
+                             "Failed: 1 region on 1 layer. Not allowed: Metal1 (1/0)"),
             std::string::npos)
       << outcome.out;
   const Json report = Json::parse(succeeds({"diff", "chip.gds", "new.gds", "--allow", "1/0", "--json"}));
@@ -141,6 +142,7 @@ TEST_F(Cli, DiffFindsABlockInAChipAndAChangeInAnotherTopCell) {
   EXPECT_TRUE(refuses({"diff", "chip.gds", "new.gds", "--orientation", "FS"}, "MXR90"));
   EXPECT_TRUE(refuses({"diff", "chip.gds", "new.gds", "--tolerance", "-1"}, "--tolerance"));
   EXPECT_TRUE(refuses({"diff", "chip.gds", "new.gds", "--layers", "9/9"}, "neither layout"));
+  EXPECT_TRUE(refuses({"diff", "chip.gds", "new.gds", "--allow", "9/"}, "--allow takes"));
   EXPECT_TRUE(refuses({"diff", "chip.gds", "new.gds", "-o", "out.gds"}, ".lyrdb"));
 }
 

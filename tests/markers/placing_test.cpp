@@ -22,8 +22,8 @@ Spot spot_of(const MarkerPoint& um) {
 }
 
 /// Every marker at each of its places.
-std::vector<MarkerBox> placed_boxes(const MarkerSet& set, const MarkerMap& map, const std::string& top_name) {
-  std::vector<MarkerBox> boxes;
+std::vector<query::Area> placed_boxes(const MarkerSet& set, const MarkerMap& map, const std::string& top_name) {
+  std::vector<query::Area> boxes;
   const auto top = map.find_top(top_name);
   for (MarkerIndex marker = 0; top && marker < set.markers.size(); ++marker) {
     const auto count = static_cast<uint64_t>(map.place_of(set.markers[marker].cell, *top, 0).count);
@@ -36,12 +36,12 @@ std::vector<MarkerBox> placed_boxes(const MarkerSet& set, const MarkerMap& map, 
 
 std::vector<Spot> spots(const MarkerSet& set, const Layout& layout, const std::string& top = "top") {
   std::vector<Spot> result;
-  for (const MarkerBox& box : placed_boxes(set, *place_markers(set, layout), top))
+  for (const query::Area& box : placed_boxes(set, *place_markers(set, layout), top))
     result.push_back(spot_of(box.centre()));
   return result;
 }
 
-MarkerSurvey survey(const MarkerMap& map, const MarkerBox& view, double um_per_px) {
+MarkerSurvey survey(const MarkerMap& map, const query::Area& view, double um_per_px) {
   MarkerBits all(map.marker_boxes.size());
   all.add({0, static_cast<MarkerIndex>(map.marker_boxes.size())});
   const MarkerSource source{&map, map.tally(all, MarkerBits(map.marker_boxes.size())), map.tops.at("top")};
@@ -128,7 +128,7 @@ TEST(PlaceMarkers, ThePartWithinACellNamesNothingOutsideIt) {
 }
 
 /// Where the point (1, 2) of every cell lands, by flattening.
-void flatten(const Layout& layout, CellIndex cell, const MarkerPose& pose, std::vector<MarkerPoint>& points) {
+void flatten(const Layout& layout, CellIndex cell, const query::Affine& pose, std::vector<MarkerPoint>& points) {
   points.push_back(pose(MarkerPoint{1, 2}));
   for (const Placement& placement : layout.cells[cell].placements) {
     const Repetition copies =
@@ -136,8 +136,7 @@ void flatten(const Layout& layout, CellIndex cell, const MarkerPose& pose, std::
     for (uint64_t copy = 0; copy < copies.count(); ++copy) {
       const Step step = copies.displacement(copy);
       const MarkerPoint origin{(placement.origin.x + step.x) / 1000, (placement.origin.y + step.y) / 1000};
-      flatten(layout, placement.cell, pose(MarkerPose{matrix_of(layout.transforms[placement.transform]), origin}),
-              points);
+      flatten(layout, placement.cell, pose.after({matrix_of(layout.transforms[placement.transform]), origin}), points);
     }
   }
 }
@@ -157,7 +156,7 @@ TEST(SurveyMarkers, AgreesWithFlatteningOnRandomLayouts) {
     Dice dice(seed);
     for (int trial = 0; trial < 20; ++trial) {
       const MarkerPoint at = flat[dice.between(0, static_cast<int32_t>(flat.size()) - 1)];
-      const MarkerBox view{at.x - 0.7003, at.y - 0.7003, at.x + 0.7003, at.y + 0.7003};
+      const query::Area view{at.x - 0.7003, at.y - 0.7003, at.x + 0.7003, at.y + 0.7003};
       const auto in_view = [&](const MarkerPoint& point) { return view.meets({point.x, point.y, point.x, point.y}); };
       ASSERT_EQ(total_of(survey(*map, view, 0.002)), std::ranges::count_if(flat, in_view)) << seed;
     }
@@ -176,7 +175,7 @@ TEST(SurveyMarkers, AnArrayOfATrillionIsCountedWithoutBeingExpanded) {
   const MarkerSurvey close = survey(*map, {1e6, 1e6 + 1, 1e6 + 2, 1e6 + 3}, 0.002);
   ASSERT_EQ(close.markers.size(), 1);
   EXPECT_EQ(spot_of(close.markers[0].pose(MarkerPoint{1, 2})), (Spot{1'000'001'000, 1'000'002'000}));
-  EXPECT_EQ(spot_of(map->place_of(0, map->tops.at("top"), 999'999'999'999).pose.origin),
+  EXPECT_EQ(spot_of(map->place_of(0, map->tops.at("top"), 999'999'999'999).pose.shift),
             (Spot{1'999'998'000, 1'999'998'000}));
 }
 
@@ -195,16 +194,16 @@ struct MarkerCorpus : testing::Test {
   static MarkerSet markers(const std::string& name) { return read_markers(corpus_folder() / "tech/drc" / name); }
 
   /// The figures are KLayout's: the number of placed markers, and the sums of their boxes' four coordinates.
-  static void expect_places(const std::string& name, const Layout& layout, size_t count, const MarkerBox& sums) {
+  static void expect_places(const std::string& name, const Layout& layout, size_t count, const query::Area& sums) {
     const MarkerSet set = markers(name);
     const auto map = place_markers(set, layout);
     EXPECT_EQ(map->problem, "");
     EXPECT_THAT(map->warnings, testing::IsEmpty());
-    const std::vector<MarkerBox> boxes = placed_boxes(set, *map, layout.cells[layout.top_cells[0]].name);
+    const std::vector<query::Area> boxes = placed_boxes(set, *map, layout.cells[layout.top_cells[0]].name);
     EXPECT_EQ(boxes.size(), count) << name;
-    for (const auto side : {&MarkerBox::x0, &MarkerBox::y0, &MarkerBox::x1, &MarkerBox::y1}) {
+    for (const auto side : {&query::Area::x0, &query::Area::y0, &query::Area::x1, &query::Area::y1}) {
       double sum = 0;
-      for (const MarkerBox& box : boxes) sum += box.*side;
+      for (const query::Area& box : boxes) sum += box.*side;
       EXPECT_NEAR(sum, sums.*side, 5e-4) << name;
     }
   }

@@ -24,12 +24,6 @@ struct AccessCommands : Commands {
     return start(more);
   }
 
-  std::string output_of(const Arguments& arguments) {
-    Process process = start(arguments);
-    EXPECT_EQ(process.exit_status(), 0) << process.err();
-    return process.out();
-  }
-
   static Endpoint endpoint_in_log(const Process& server) {
     const std::string words = "Listening on port ";
     EXPECT_TRUE(eventually([&] { return server.err().find(" of 127.0.0.1") != std::string::npos; })) << server.err();

@@ -17,15 +17,6 @@ struct Calls : testing::Test {
     viewer->until(wire::ServerMessage::kLayout);
   }
 
-  std::optional<CallError::Kind> failure_of(uint32_t call_id) {
-    try {
-      viewer->await_answer(call_id);
-      return std::nullopt;
-    } catch (const CallError& error) {
-      return error.kind;
-    }
-  }
-
   TestServer server;
   std::optional<TestViewer> viewer;
 };
@@ -42,13 +33,13 @@ TEST_F(Calls, AFileComesBackAsItWasSent) {
   std::string received;
   for (wire::FilePart part; !part.last(); received += part.part()) part = viewer->call<wire::FilePart>(download);
   EXPECT_EQ(received, bytes);
-  EXPECT_EQ(failure_of(viewer->start_call(download)), CallError::kInvalid);
+  EXPECT_EQ(failure_of(*viewer, download), CallError::kInvalid);
 }
 
 TEST_F(Calls, AnUnknownOrStaleRequestFailsAlone) {
-  EXPECT_EQ(failure_of(viewer->start_call(wire::Ack())), CallError::kInvalid);
+  EXPECT_EQ(failure_of(*viewer, wire::Ack()), CallError::kInvalid);
   ++viewer->revision;
-  EXPECT_EQ(failure_of(viewer->start_call(wire::Ping())), CallError::kStale);
+  EXPECT_EQ(failure_of(*viewer, wire::Ping()), CallError::kStale);
   EXPECT_EQ(viewer->messages_before_pong(), 0);
 }
 
@@ -56,12 +47,12 @@ TEST_F(Calls, ACancelledCallStops) {
   wire::ClientMessage message;
   message.mutable_cancel()->set_id(viewer->start_call(wire::Ping()));
   viewer->send(message);
-  EXPECT_EQ(failure_of(message.cancel().id()), CallError::kCancelled);
+  EXPECT_EQ(failure_of(*viewer, message.cancel().id()), CallError::kCancelled);
 }
 
 TEST_F(Calls, AreBoundedInNumberAndNeverStallPictures) {
   for (size_t call = 0; call < Switchboard::kMaxOpenCalls; ++call) viewer->start_call(wire::Ping());
-  EXPECT_EQ(failure_of(viewer->start_call(wire::Ping())), CallError::kBusy);
+  EXPECT_EQ(failure_of(*viewer, wire::Ping()), CallError::kBusy);
   viewer->settle(test_camera(1));
   EXPECT_EQ(viewer->lossless_pixels(test_camera(1)), settled_pixels(test_camera(1)));
 }

@@ -1,5 +1,8 @@
 #include <gmock/gmock.h>
 
+#include <mutex>
+
+#include "layout/error.h"
 #include "server/codec/images.h"
 #include "server/styles/subject.h"
 #include "tests/server/comparer.h"
@@ -159,6 +162,24 @@ TEST_F(Compare, OwnersPickFilesBesideTheLayoutAndHearWhenOneChanges) {
   EXPECT_THAT(layers_of(owner.compare(id)), ElementsAre());
 }
 
+TEST_F(Compare, AFileThatIsReplacedWhileItIsReadIsReadAgainButNotForever) {
+  const Side side{.kind = Side::Kind::kBeside, .id = "old", .path = folder.path() / "old.gds"};
+  const auto read_while_replacing = [&](int times) {
+    std::mutex mutex;
+    const Progress replace = [&](std::string_view /*stage*/, double /*fraction*/) {
+      const std::scoped_lock lock(mutex);
+      if (times-- <= 0) return;
+      write_gds(new_run().layout, folder.path() / "next");
+      std::filesystem::rename(folder.path() / "next", side.path);
+    };
+    return SideStore(server.lobby.residents(), {}).open(side, {}, replace);
+  };
+  const std::shared_ptr<const Chip> chip = read_while_replacing(1);
+  EXPECT_EQ(chip->layout.cells[chip->layout.find_cell("secret").value()].texts.at(0).text, "secret_new");
+  EXPECT_THAT([&] { read_while_replacing(1'000'000); },
+              testing::ThrowsMessage<InputError>(testing::StartsWith("old.gds kept changing")));
+}
+
 TEST_F(Compare, BadInputIsExplainedWithoutTheServersPaths) {
   folder.write("cut.gds", contents_of(folder.path() / "old.gds").substr(0, 200));
   LayoutBuilder builder;
@@ -205,6 +226,18 @@ TEST_F(Compare, AWaiverReachesAllWhoCompareWithThatSideAndOutlastsAReload) {
   EXPECT_EQ(later.next_marker().waiver().reason(), "Meant");
   later.call<wire::CompareAccepted>(wire::CompareRequest());
   EXPECT_EQ(later.marker_sets().sets_size(), 0);
+}
+
+TEST_F(Compare, ALatecomerIsOfferedTheLastReloadAndGivenAFinishedComparisonAtOnce) {
+  reload();
+  Comparer first(server, Role::kOwner);
+  const std::vector<std::string> layers = layers_of(first.compare("previous"));
+
+  Comparer latecomer(server, Role::kOwner);
+  const wire::OtherSide offered = latecomer.sides().sides(0);
+  EXPECT_EQ(offered.kind(), wire::OtherSide::PREVIOUS);
+  latecomer.call<wire::CompareAccepted>(latecomer.request_for(comparison_with(offered.id())));
+  EXPECT_EQ(layers_of(latecomer.next_event<wire::ComparisonNews>()), layers);
 }
 
 TEST_F(Compare, OneLinkHasThreeAtOnceAndThoseWhoAskForTheSameShareOne) {

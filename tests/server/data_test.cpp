@@ -17,6 +17,7 @@
 #include "tests/server/databases.h"
 #include "tests/server/program.h"
 #include "tests/server/reviewer.h"
+#include "tests/support/refusals.h"
 
 namespace diecast {
 namespace {
@@ -26,10 +27,6 @@ using namespace std::string_literals;
 using soci::session;
 using testing::HasSubstr;
 using testing::UnorderedElementsAre;
-
-auto refuses_with(const char* words) {
-  return testing::ThrowsMessage<InputError>(HasSubstr(words));
-}
 
 std::vector<StoredTable> all_tables() {
   return lasting_tables(std::ssize(migrations()));

@@ -25,12 +25,7 @@ struct Entrant : TestViewer {
 
   /// Nothing if the call succeeds.
   std::optional<CallError::Kind> failure_of(const google::protobuf::MessageLite& request) {
-    try {
-      await_answer(start_call(request));
-      return std::nullopt;
-    } catch (const CallError& error) {
-      return error.kind;
-    }
+    return diecast::failure_of(*this, request);
   }
 
   wire::LayoutInfo info;

@@ -39,6 +39,20 @@ const EncoderRow& x264_row() {
   return *std::ranges::find(encoder_table(), "x264", &EncoderRow::name);
 }
 
+std::shared_future<std::vector<EncoderRow>> only_x264() {
+  return std::async(std::launch::deferred, [] { return std::vector{x264_row()}; });
+}
+
+std::optional<CallError::Kind> failure_of(ViewerClient& client, uint32_t call_id, std::string* complaint) {
+  try {
+    client.await_answer(call_id);
+    return std::nullopt;
+  } catch (const CallError& error) {
+    if (complaint != nullptr) *complaint = error.what();
+    return error.kind;
+  }
+}
+
 bool eventually(const std::function<bool()>& condition) {
   for (const double end_s = now_s() + kPatienceS; now_s() < end_s;) {
     if (condition()) return true;

@@ -3,7 +3,9 @@
 #include <gtest/gtest.h>
 
 #include <functional>
+#include <future>
 #include <map>
+#include <optional>
 
 #include "server/bench/display.h"
 #include "server/bench/local_server.h"
@@ -24,6 +26,14 @@ std::unique_ptr<Chip> make_chip(Layout layout, const std::string& name = "secret
 Camera test_camera(uint32_t sequence, int64_t dx_px = 0, int64_t dy_px = 0, bool moving = false);
 
 const EncoderRow& x264_row();
+/// For `Rooms::Options`.
+std::shared_future<std::vector<EncoderRow>> only_x264();
+
+/// Why a call fails, if it does. `complaint` is then given the server's words.
+std::optional<CallError::Kind> failure_of(ViewerClient& client, uint32_t call_id, std::string* complaint = nullptr);
+inline std::optional<CallError::Kind> failure_of(ViewerClient& client, const google::protobuf::MessageLite& request) {
+  return failure_of(client, client.start_call(request));
+}
 
 /// Polls until `condition` holds. False if patience runs out.
 bool eventually(const std::function<bool()>& condition);

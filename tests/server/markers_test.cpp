@@ -177,6 +177,45 @@ TEST_F(Markers, ArePlacedAgainAfterAReload) {
   EXPECT_THAT(owner.corners_in_view(), ElementsAre(At{10, 10}, At{30, 10}, At{61, 1}, At{61, 51}));
 }
 
+/// Calibre's results, which take some 240 bytes each once they are shown.
+std::string many_results(const std::string& rule, int count) {
+  std::string text = fmt::format("top 1000\n{0}\n{1} {1} 0 today\n", rule, count);
+  for (int result = 1; result <= count; ++result) text += fmt::format("p {0} 4\n0 0\n{0} 0\n{0} 9\n0 9\n", result);
+  return text;
+}
+
+TEST(MarkerBudget, IsHalfOfTheServersMemoryAndComesBackWithARemovedFile) {
+  const ScratchFolder folder;
+  const std::unique_ptr<Chip> chip = chip_with_block_at(0);
+  const auto residents = std::make_shared<Residents>(Residents::Options{{.max_memory_mb = 2}});
+  TestServer server({.lobby = {.marker_files = {folder.write("large.results", many_results("large", 10'000))},
+                               .residents = residents}},
+                    *chip);
+  Browser owner(server);
+  EXPECT_THAT(owner.sets().sets(0).problem(), HasSubstr("--max-memory"));
+  const uint64_t first = owner.add(many_results("first", 3000));
+  EXPECT_GT(residents->usage().host_bytes, 3000 * 200);
+  EXPECT_THAT([&] { owner.add(many_results("second", 3000)); },
+              testing::ThrowsMessage<CallError>(HasSubstr("--max-memory")));
+  EXPECT_EQ(owner.sets().sets_size(), 2);
+  owner.remove(first);
+  ASSERT_TRUE(eventually([&] { return residents->usage().host_bytes == 0; }));
+  owner.add(many_results("second", 3000));
+}
+
+TEST(MarkerBudget, CountsThePlacementsOfAMarkersCell) {
+  LayoutBuilder builder;
+  const CellIndex block = builder.add_cell("block");
+  builder.add_rect(block, 0, {0, 0, 10'000, 10'000});
+  for (int32_t copy = 0; copy < 20'000; ++copy) builder.place(kTop, block, {copy, 0});
+  const std::unique_ptr<Chip> chip = make_chip(builder.finish());
+  TestServer server({.lobby = {.residents = std::make_shared<Residents>(Residents::Options{{.max_memory_mb = 2}})}},
+                    *chip);
+  Browser owner(server);
+  owner.add(results());
+  EXPECT_THAT(owner.sets().sets(0).problem(), AllOf(HasSubstr("placements"), HasSubstr("--max-memory")));
+}
+
 TEST_F(Markers, OfARevisionThatIsNotShownYetWaitForIt) {
   const auto shows_rerun = [&] { return owner.corners_in_view().contains({31, 10}); };
   server.lobby.room().file_is_ahead = true;
@@ -185,7 +224,8 @@ TEST_F(Markers, OfARevisionThatIsNotShownYetWaitForIt) {
   Database database(server.data.path, server.database_url);
   for (int round = 1; round <= 5; ++round) {
     StoredMarkerFiles(database, server.layout_id())
-        .add({.id = 2U * round + 1, .name = "other", .stored_by = "owner"}, lyrdb_with("", ""), "");
+        .add({.id = 2U * round + 1, .name = "other", .stored_by = "owner"},
+             StoredMarkerFiles::pack(lyrdb_with("", ""), ""));
     ASSERT_TRUE(eventually([&] { return owner.sets().sets_size() == 1 + round; }));
   }
   EXPECT_FALSE(shows_rerun());

@@ -33,10 +33,9 @@ struct Metrics : testing::Test {
     write_gds(test_chip().layout, folder.path() / "secret_name.gds");
     folder.write("broken.gds", contents_of(folder.path() / "secret_name.gds").substr(0, 2000));
     const std::string secret_file = folder.write("scraper.txt", kScrapersSecret + "\r\n");
-    library.emplace(
-        LocalLibrary::Options{{.places = {folder.path()}},
-                              {.encoders = std::async(std::launch::deferred, [] { return std::vector{x264_row()}; })},
-                              [&](Site& site) { add_metrics_routes(site, secret_file); }});
+    library.emplace(LocalLibrary::Options{{.places = {folder.path()}}, {.encoders = only_x264()}, [&](Site& site) {
+                                            add_metrics_routes(site, secret_file);
+                                          }});
     id = library->id_of("secret_name.gds");
   }
 

@@ -118,7 +118,7 @@ TEST_F(Outage, ARevocationInThePageOutlastsItsRoomsIdleTime) {
   using namespace std::chrono_literals;
   write_gds(test_chip().layout, folder.path() / "chip.gds");
   LocalLibrary::Options options{.catalogue = {.places = {folder.path()}}, .database_url = postgres.url()};
-  options.rooms.encoders = std::async(std::launch::deferred, [] { return std::vector{x264_row()}; });
+  options.rooms.encoders = only_x264();
   options.rooms.idle_life = 10ms;
   LocalLibrary library(options);
   const std::string id = library.id_of("chip.gds");

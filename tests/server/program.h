@@ -47,6 +47,12 @@ protected:
     return start(more);
   }
 
+  std::string output_of(const Arguments& arguments) {
+    Process process = start(arguments);
+    EXPECT_EQ(process.exit_status(), 0) << process.err();
+    return process.out();
+  }
+
   testing::AssertionResult refuses(const Arguments& arguments, const std::string& cause) {
     Process process = start(arguments);
     const int status = process.exit_status();

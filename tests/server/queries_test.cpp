@@ -23,16 +23,13 @@ std::unique_ptr<Chip> small_chip() {
   builder.add_rect(kTop, 0, {0, -500, 5000, -300});
   builder.place(kTop, kGate, {}, {false, 90}, Repetition{3, 2, {400, 0}, {0, 2000}});
   builder.place(kTop, kFill, {3000, 0});
-  auto chip = std::make_unique<Chip>(Chip{"small.gds", builder.finish(), kTop});
-  Layout& layout = chip->layout;
+  Layout layout = builder.finish();
   layout.cells[kGate].texts.push_back({1, {500, 0}, "clk"});
   layout.property_table.strings.push_back("61");
   layout.property_table.strings.push_back("u<1>");
   layout.property_table.links.push_back({0, 1});
   layout.cells[kTop].placements[0].properties = 0;
-  chip->sheet = choose_style_sheet(layout, {});
-  chip->renderer = std::make_unique<Renderer>(layout, Device({.choice = DeviceChoice::kCpu}));
-  return chip;
+  return make_chip(std::move(layout), "small.gds");
 }
 
 void set(wire::XyDbu* point, double x, double y) {

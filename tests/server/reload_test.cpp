@@ -3,6 +3,7 @@
 #include "layout/demo/gds_writer.h"
 #include "protocol/reload.pb.h"
 #include "server/access/token.h"
+#include "server/chip/model_bytes.h"
 #include "server/lobby/reloader.h"
 #include "tests/server/guests.h"
 #include "tests/support/files.h"
@@ -135,7 +136,8 @@ TEST_F(Reload, ABrokenFileLeavesTheOldPictureAndTheSameContentAgainIsNoNewRevisi
 
 TEST_F(Reload, AFileThatDoesNotFitBesideTheOldOneSaysSo) {
   write_gds(test_chip().layout, file);
-  start({.max_memory_mb = 1 + (test_chip().renderer->scene_bytes() >> 20)});
+  const uint64_t bytes_of_one = model_bytes(test_chip().layout) + test_chip().renderer->scene_bytes();
+  start({.max_memory_mb = 1024, .held_bytes = (1 << 30) - (bytes_of_one * 3 / 2)});
   Layout next = test_chip().layout;
   next.cells[0].name += "_2";
   write_gds(next, folder.path() / "new");

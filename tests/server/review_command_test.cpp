@@ -26,12 +26,6 @@ struct ReviewCommands : Commands {
     list.ParseFromString(fetch(endpoint, {"GET", "/api/layouts", {{"authorization", "Bearer " + credential}}}).body);
     return std::make_unique<Reviewer>(endpoint, list.layouts(0).id(), credential);
   }
-
-  std::string output_of(const Arguments& arguments) {
-    Process process = start(arguments);
-    EXPECT_EQ(process.exit_status(), 0) << process.err();
-    return process.out();
-  }
 };
 
 TEST_F(ReviewCommands, AKilledServerLosesNothingThatItAcknowledgedAndRepeatsNothing) {

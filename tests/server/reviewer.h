@@ -109,13 +109,7 @@ public:
 
   /// Nothing if the call succeeds. Its message goes to `complaint`.
   std::optional<CallError::Kind> refusal_of(const google::protobuf::MessageLite& request) {
-    try {
-      await_answer(start_call(request));
-      return std::nullopt;
-    } catch (const CallError& error) {
-      complaint = error.what();
-      return error.kind;
-    }
+    return failure_of(*this, start_call(request), &complaint);
   }
 
   /// By id, as the events so far have left them.

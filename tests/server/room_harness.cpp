@@ -60,13 +60,4 @@ void Guest::show(CellIndex top_cell, const std::function<void(wire::Show&)>& edi
   send(message);
 }
 
-std::optional<CallError::Kind> failure_of(ViewerClient& client, const google::protobuf::MessageLite& request) {
-  try {
-    client.await_answer(client.start_call(request));
-    return std::nullopt;
-  } catch (const CallError& error) {
-    return error.kind;
-  }
-}
-
 }  // namespace diecast

@@ -43,7 +43,4 @@ private:
   int renamings_ = 0;
 };
 
-/// Why the call fails, if it does.
-std::optional<CallError::Kind> failure_of(ViewerClient& client, const google::protobuf::MessageLite& request);
-
 }  // namespace diecast

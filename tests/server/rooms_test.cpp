@@ -26,7 +26,7 @@ struct OpenRooms : testing::Test {
   }
 
   void start(Rooms::Options rooms = {}, const std::function<void(Site&)>& furnish = {}) {
-    rooms.encoders = std::async(std::launch::deferred, [] { return std::vector{x264_row()}; });
+    rooms.encoders = only_x264();
     library.emplace(LocalLibrary::Options{{.places = {folder.path()}}, std::move(rooms), furnish});
   }
 
@@ -130,12 +130,11 @@ TEST_F(OpenRooms, TheGpuHasABudgetOfItsOwnPastWhichTheCpuDraws) {
   std::shared_ptr<const Chip> idle = residents->open(file, {});
   const std::weak_ptr<const Chip> first = idle;
   residents->set_evictor([&] { return std::exchange(idle, nullptr) != nullptr; });
-  const Progress sweep = [&](std::string_view /*stage*/, double /*fraction*/) { residents->sweep(); };
 
-  const std::shared_ptr<const Chip> second = residents->open(file, sweep);
+  const std::shared_ptr<const Chip> second = residents->open(file, {});
   EXPECT_TRUE(first.expired());
   EXPECT_THAT(second->renderer->device_name(), Not(HasSubstr("CPU")));
-  EXPECT_THAT(residents->open(file, sweep)->renderer->device_notice(), HasSubstr("CPU, because the GPU has no room"));
+  EXPECT_THAT(residents->open(file, {})->renderer->device_notice(), HasSubstr("CPU, because the GPU has no room"));
   EXPECT_LE(residents->usage().gpu_bytes, residents->usage().gpu_budget_bytes);
 }
 
@@ -197,6 +196,37 @@ TEST(SpareMemory, IsNotTakenForNoneWhileALoadHasClaimedItAll) {
   };
   EXPECT_THROW(residents.admit(uint64_t{1} << 30, {}, give_up), InputError);
   EXPECT_EQ(memory_limit_bytes(spare.get()), kBudgetMb << 20);
+}
+
+TEST_F(OpenRooms, WantOfMemoryIsKnownByItsTypeAndNotByItsWords) {
+  const auto wants_memory = [](const fs::path& file, const Limits& limits) {
+    try {
+      open_chip({.file = file, .device = "cpu", .limits = limits});
+    } catch (const InputError& error) {
+      return is_for_want_of_memory(error);
+    }
+    throw std::logic_error("it has opened");
+  };
+  EXPECT_FALSE(wants_memory(folder.write("not enough memory.gds", "Corrupt"), {}));
+  Layout labelled = test_chip().layout;
+  labelled.cells[0].texts.resize(500'000, {.text = "pin"});
+  const fs::path file = folder.path() / "labelled.gds";
+  write_gds(labelled, file);
+  const uint64_t megabytes = layout_bytes(labelled) >> 20;
+  EXPECT_TRUE(wants_memory(file, {.max_memory_mb = megabytes / 2}));
+  EXPECT_TRUE(wants_memory(file, {.max_memory_mb = megabytes * 7 / 5}));  // All fits but the queries' index.
+}
+
+TEST_F(OpenRooms, AChipIsFreedOnceItsLastUserLetsGo) {
+  Residents residents;
+  std::shared_ptr<const Chip> chip = residents.open({.file = folder.path() / "a.gds"}, {});
+  const uint64_t bytes = residents.usage().host_bytes;
+  std::shared_ptr<const Chip> again = residents.add(chip);
+  chip.reset();
+  residents.limits_for_another();
+  EXPECT_EQ(residents.usage().host_bytes, bytes);
+  again.reset();
+  EXPECT_TRUE(eventually([&] { return residents.usage().host_bytes == 0; }));
 }
 
 TEST_F(OpenRooms, AFullLibraryTurnsAwayAllButOwners) {

@@ -47,10 +47,8 @@ inline testing::AssertionResult is_refusal(const HttpResponse& response, unsigne
 struct ScriptedLibrary : testing::Test {
   ScriptedLibrary() {
     write_chip("soc/chip.gds");
-    library.emplace(
-        LocalLibrary::Options{{.places = {folder.path()}},
-                              {.encoders = std::async(std::launch::deferred, [] { return std::vector{x264_row()}; }),
-                               .reload_period = std::chrono::milliseconds(50)}});
+    library.emplace(LocalLibrary::Options{{.places = {folder.path()}},
+                                          {.encoders = only_x264(), .reload_period = std::chrono::milliseconds(50)}});
     id = library->id_of("chip.gds");
     owner = with_token(Role::kOwner, "lead");
     ci = with_token(Role::kReviewer, "ci");

@@ -14,7 +14,7 @@ struct ShelfTest : testing::Test {
   ShelfTest() {
     for (const auto& folder : {chips, outside}) create_directory(folder);
     options.catalogue = {.places = {chips}, .upload_folder = uploads};
-    options.rooms.encoders = std::async(std::launch::deferred, [] { return std::vector{x264_row()}; });
+    options.rooms.encoders = only_x264();
     options.rooms.reload_period = std::chrono::milliseconds(20);
   }
 

@@ -42,7 +42,7 @@ struct Team : testing::Test {
       };
     };
     Rooms::Options rooms;
-    rooms.encoders = std::async(std::launch::deferred, [] { return std::vector{x264_row()}; });
+    rooms.encoders = only_x264();
     library.emplace(LocalLibrary::Options{.catalogue = {.places = {at("a")}},
                                           .rooms = rooms,
                                           .furnish = furnish,

@@ -24,10 +24,6 @@ public:
   /// Without a checkpoint, so that `start` has to recover.
   void crash() { tell("crash"); }
   void start() { tell("start"); }
-  void restart() {
-    stop();
-    start();
-  }
 
   /// It keeps its connections, and answers nothing.
   void freeze() { tell("freeze"); }

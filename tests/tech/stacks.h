@@ -5,6 +5,7 @@
 
 #include "layout/error.h"
 #include "layout/tech/technology_file.h"
+#include "tests/support/refusals.h"
 
 namespace diecast {
 
@@ -36,10 +37,6 @@ inline std::vector<std::string> joins_of(const Connectivity& connectivity) {
     lines.push_back(fmt::format("{} > {} > {}", spelled(lower), spelled(via), spelled(upper)));
   }
   return lines;
-}
-
-inline auto refuses_with(const std::string& part) {
-  return testing::ThrowsMessage<InputError>(testing::HasSubstr(part));
 }
 
 }  // namespace diecast

@@ -6,6 +6,7 @@
 #include "layout/query/layout_index.h"
 #include "layout/trace/tracer.h"
 #include "tests/support/layout_builder.h"
+#include "tests/support/refusals.h"
 
 namespace diecast {
 
@@ -36,10 +37,6 @@ struct Traced {
 inline double area_on(const Net& net, uint32_t conductor) {
   const auto found = std::ranges::find(net.layers, conductor, &NetLayer::conductor);
   return found == net.layers.end() ? 0 : found->area_um2 * 1e6;
-}
-
-inline auto refuses_with(const std::string& words) {
-  return testing::ThrowsMessage<InputError>(testing::HasSubstr(words));
 }
 
 }  // namespace diecast
