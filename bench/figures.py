@@ -43,11 +43,17 @@ def strmxor_environment(path):
 
 def argument_parser(description):
     parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--timeout", type=float, default=600, metavar="S", help="for each program run (default 600)")
+    parser.set_defaults(only=None)
+    return parser
+
+
+def renderer_argument_parser(description):
+    parser = argument_parser(description)
     parser.add_argument("--only", type=lambda text: text.split(","), metavar="PART,...",
                         help=f"of: zooms, 3d, hiding, neighbours, triangles, open, race, scale, {', '.join(SHAPES)}")
     parser.add_argument("--fill-millions", type=float, default=100, metavar="N",
                         help="shapes in the flat fill, whose file takes 64 MB a million (default 100)")
-    parser.add_argument("--timeout", type=float, default=600, metavar="S", help="for each program run (default 600)")
     return parser
 
 
@@ -56,7 +62,7 @@ class Bench:
         self.options, self.device, self.missed = options, device, 0
         self.folder = tempfile.TemporaryDirectory(prefix="diecast-bench-")
         self.scratch = Path(self.folder.name)
-        self.gdsii_forms = {}
+        self.gdsii_forms, self.parts = {}, set()
         find_programs()
 
     def run(self, *command, statuses=(0,)):
@@ -94,6 +100,7 @@ class Bench:
 
     def part(self, name, title, measure, *arguments):
         """Runs one part, unless --only leaves it out. Its failure does not stop the others."""
+        self.parts.add(name)
         if self.options.only and name not in self.options.only:
             return
         print(f"\n{title}", flush=True)
@@ -105,6 +112,9 @@ class Bench:
 
     def finish(self):
         self.folder.cleanup()
+        for name in sorted(set(self.options.only or []) - self.parts):
+            print(f"\n--only: there is no part {name} here")
+            self.missed += 1
         print(f"\n{self.missed} missed or failed" if self.missed else "\nEvery target measured is met")
         sys.exit(1 if self.missed else 0)
 

@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "bench/commands.h"
+#include "bench/crowds/preparing.h"
 #include "layout/demo/demo_chip.h"
 #include "layout/error.h"
 #include "server/bench/figures.h"
@@ -72,8 +73,7 @@ void store_comments(LocalServer& server, uint32_t count, const std::string& top_
 struct Reviewer : ViewerClient {
   Reviewer(const LocalServer& server, const std::string& credential)
       : ViewerClient(server.endpoint, server.layout_id(), credential) {
-    while (!receive(now_s() + 60).value().has_layout()) {
-    }
+    await(*this, wire::ServerMessage::kLayout);
   }
 
   /// Returns how many notes came.
@@ -118,10 +118,7 @@ std::vector<double> delivery_ms(std::deque<Reviewer>& people, const std::vector<
 
 int time_comments(const CommentsOptions& options) {
   if (options.people == 0 || options.posts == 0) throw InputError("--people and --posts must be at least 1");
-  const auto chip = std::make_shared<Chip>(Chip{"demo", make_demo_chip(0.01)});
-  chip->top = chip->layout.top_cells.at(0);
-  chip->sheet = choose_style_sheet(chip->layout, {});
-  chip->renderer = std::make_unique<Renderer>(chip->layout, Device({.choice = DeviceChoice::kCpu}));
+  const std::shared_ptr<const Chip> chip = chip_on_cpu(make_demo_chip(0.01));
   const std::string& top_cell = chip->layout.cells[*chip->top].name;
   LocalServer server({.lobby = {.max_viewers = options.people}});
   server.lobby.open(chip, known_hash(kSha256), {});

@@ -1,6 +1,7 @@
 #include <thread>
 
 #include "bench/commands.h"
+#include "bench/crowds/preparing.h"
 #include "layout/error.h"
 #include "server/bench/figures.h"
 #include "server/bench/gesture.h"
@@ -16,16 +17,6 @@ struct LibraryBenchOptions {
   double seconds = 5;
   bool json = false;
 };
-
-/// Throws if the connection ends, or nothing of the kind comes for ten minutes.
-wire::ServerMessage await(ViewerClient& client, wire::ServerMessage::BodyCase kind) {
-  for (const double end_s = now_s() + 600; const auto message = client.receive(end_s);) {
-    client.acknowledge(*message);
-    if (message->has_load_failed()) throw InputError(message->load_failed().message());
-    if (message->body_case() == kind) return *message;
-  }
-  throw std::runtime_error("the server stopped answering");
-}
 
 /// Pans to and fro, one camera at a time, while `going_on`. Returns each frame's age in milliseconds.
 std::vector<double> pan(ViewerClient& client, Camera& camera, const std::function<bool()>& going_on) {

@@ -7,7 +7,6 @@
 #include "protocol/library.pb.h"
 #include "server/bench/figures.h"
 #include "server/bench/local_library.h"
-#include "server/cli/benchmarking.h"
 
 namespace diecast {
 namespace {
@@ -30,7 +29,7 @@ void make_project(const std::filesystem::path& root, const ListingBenchOptions& 
 }
 
 template <class Job>
-std::optional<double> median_ms(const Job& job) {
+std::optional<double> median_of_eleven_ms(const Job& job) {
   std::vector<double> times_ms;
   while (times_ms.size() < 11) {
     const double start_s = now_s();
@@ -66,11 +65,11 @@ int run(const ListingBenchOptions& options) {
   Figures figures = {{"files", options.files}, {"start_to_first_list_ms", (now_s() - start_s) * 1000}};
 
   request.headers["accept-encoding"] = "gzip";
-  figures.emplace_back("list_ms", median_ms(ask));
+  figures.emplace_back("list_ms", median_of_eleven_ms(ask));
   figures.emplace_back("list_bytes", response.body.size());
   request.headers["if-none-match"] = response.headers.at("etag");
-  figures.emplace_back("unchanged_list_ms", median_ms(ask));
-  figures.emplace_back("rescan_ms", median_ms([&] { library.catalogue.refresh(); }));
+  figures.emplace_back("unchanged_list_ms", median_of_eleven_ms(ask));
+  figures.emplace_back("rescan_ms", median_of_eleven_ms([&] { library.catalogue.refresh(); }));
   print_figures("none", "none", figures, options.json);
   return 0;
 }

@@ -9,8 +9,10 @@
 #include <random>
 
 #include "bench/commands.h"
+#include "bench/crowds/preparing.h"
 #include "layout/error.h"
 #include "protocol/markers.pb.h"
+#include "server/bench/figures.h"
 #include "server/bench/local_server.h"
 #include "server/bench/viewer_client.h"
 #include "server/codec/h264_encoder.h"
@@ -42,10 +44,8 @@ struct Case {
   }
 };
 
-using Figures = std::vector<std::pair<std::string, double>>;
-
 /// Each block lies about ten times in the top cell, in any orientation.
-Chip chip_of_blocks() {
+std::shared_ptr<const Chip> chip_of_blocks() {
   LayoutBuilder builder;
   for (int block = 0; block < kBlocks; ++block) {
     builder.add_rect(builder.add_cell(), 0, {-kBlockDbu / 2, -kBlockDbu / 2, kBlockDbu / 2, kBlockDbu / 2});
@@ -55,10 +55,7 @@ Chip chip_of_blocks() {
                        (site / kBlocksAcross * kBlockDbu) + (kBlockDbu / 2)};
     builder.place(kTop, 1 + (site % kBlocks), centre, {site % 7 < 3, site % 11 % 4 * 90.0});
   }
-  Chip chip{"markers", builder.finish(), kTop};
-  chip.sheet = choose_style_sheet(chip.layout, {});
-  chip.renderer = std::make_unique<Renderer>(chip.layout, Device({.choice = DeviceChoice::kCpu}));
-  return chip;
+  return chip_on_cpu(builder.finish());
 }
 
 void write_lyrdb_head(fmt::ostream& out) {
@@ -130,8 +127,7 @@ double peak_memory_mb() {
 class Browsing {
 public:
   explicit Browsing(LocalServer& server) : client_(server.endpoint, server.layout_id(), server.credential) {
-    while (!client_.receive(now_s() + 60).value().has_layout()) {
-    }
+    await(client_, wire::ServerMessage::kLayout);
   }
 
   void await_markers(uint32_t count) {
@@ -171,12 +167,11 @@ public:
                      kSamples);
       if (set_.count() < 2 * kSamples) decide(wire::DecideMarkersRequest::UNVISIT, step.from());  // Or none is left.
     }
-    for (auto& [name, times] : times_ms) {
+    for (const auto& [name, times] : times_ms) {
       if (unvisited_only && name != "view") continue;
-      std::ranges::sort(times);
       const std::string full_name = unvisited_only ? "filtered_" + name : name;
-      figures.emplace_back(full_name + "_ms_p50", times[times.size() / 2]);
-      figures.emplace_back(full_name + "_ms_p95", times[times.size() * 95 / 100]);
+      figures.emplace_back(full_name + "_ms_p50", percentile(times, 0.5));
+      figures.emplace_back(full_name + "_ms_p95", percentile(times, 0.95));
     }
   }
 
@@ -247,7 +242,7 @@ Figures measure(const Case& made, const Chip& chip, const std::vector<EncoderRow
 }
 
 int run(const BrowsingOptions& options) {
-  const Chip chip = chip_of_blocks();
+  const std::shared_ptr<const Chip> chip = chip_of_blocks();
   const std::vector<EncoderRow> encoders = working_encoders(encoder_table());
   const char* separator = options.json ? "{" : "";
   for (const Case& made : {Case{false, false, 10},
@@ -257,9 +252,9 @@ int run(const BrowsingOptions& options) {
                            {true, true, options.markers}}) {
     if (made.name().find(options.only) == std::string::npos) continue;
     std::string body;
-    for (const auto& [name, value] : measure(made, chip, encoders)) {
-      body += options.json ? fmt::format("{}\"{}\": {:.3f}", body.empty() ? "" : ", ", name, value)
-                           : fmt::format("  {:<24}{:.3f}\n", name, value);
+    for (const auto& [name, value] : measure(made, *chip, encoders)) {
+      body += options.json ? fmt::format("{}\"{}\": {:.3f}", body.empty() ? "" : ", ", name, value.value())
+                           : fmt::format("  {:<24}{:.3f}\n", name, value.value());
     }
     if (options.json) {
       fmt::print("{}\n  \"{}\": {{{}}}", std::exchange(separator, ","), made.name(), body);

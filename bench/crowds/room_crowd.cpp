@@ -5,6 +5,7 @@
 #include <future>
 #include <latch>
 
+#include "bench/crowds/preparing.h"
 #include "server/bench/baseline.h"
 #include "server/stream/studio.h"
 
@@ -15,12 +16,7 @@ using namespace std::chrono_literals;
 Crowd::Crowd(LocalServer& server, size_t count) : server_(server) {
   while (people.size() < count) {
     Person& person = people.emplace_back(server);
-    bool greeted = false;
-    person.on_message = [&](const wire::ServerMessage& message, const auto& /*news*/) {
-      greeted = message.has_layout();
-    };
-    listen(person, kNever, [&] { return greeted; });
-    person.on_message = nullptr;
+    await(person.client, wire::ServerMessage::kLayout);
     person.seat = person.client.call<wire::Member>(introduction("Person " + std::to_string(people.size()))).seat();
   }
 }
