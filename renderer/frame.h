@@ -3,8 +3,8 @@
 #include <span>
 #include <vector>
 
+#include "renderer/canvas.h"
 #include "renderer/kernel/format.h"
-#include "renderer/renderer.h"
 #include "renderer/scene/scene.h"
 
 namespace diecast {

@@ -14,6 +14,7 @@
 #include "renderer/cpu/tile.h"
 #include "renderer/excerpts.h"
 #include "renderer/pyramid/bake.h"
+#include "renderer/pyramid/forerunner.h"
 #include "renderer/residence.h"
 #include "renderer/space/space_frame.h"
 
@@ -24,6 +25,10 @@ struct Device::State {
   OpeningGpu gpu;             ///< Not valid if the C++ build was chosen.
   std::promise<void> needed;  ///< After that, so that breaking it ends the wait below.
   std::once_flag needing;
+
+  [[nodiscard]] bool has_tried_gpu() const {
+    return gpu.valid() && gpu.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+  }
 
   /// Waits until it is open. Throws `vulkan::DeviceError`.
   std::shared_ptr<vulkan::Gpu> await_gpu() {
@@ -41,6 +46,12 @@ Device::Device(const Options& options) : state_(std::make_shared<State>(options)
     if (options.choice == DeviceChoice::kAuto) needed.wait_for(kHeadStart);
     return vulkan::open_gpu(options);
   });
+}
+
+std::optional<uint64_t> Device::gpu_capacity_bytes() const try {
+  return state_->has_tried_gpu() ? std::optional(vulkan::scene_capacity_bytes(*state_->gpu.get())) : std::nullopt;
+} catch (const vulkan::DeviceError&) {
+  return std::nullopt;
 }
 
 struct Renderer::State {
@@ -113,9 +124,14 @@ Renderer::Renderer(const Layout& layout, const Device& device, const Options& op
   const Progress& progress = options.progress;
   std::vector<CellIndex> tops = layout.top_cells;
   if (options.top) tops.push_back(*options.top);
+  std::optional<EarlierScene> earlier;
+  // Overlaps that were too many to unite may be fewer now.
+  if (options.earlier != nullptr && options.earlier->warnings().empty()) {
+    earlier.emplace(options.earlier->state_->scene, diff::find_edits(*options.earlier_layout, layout));
+  }
   if (options.on_indexed) options.on_indexed();
   malloc_trim(0);  // Indexing leaves freed memory in every thread's heap.
-  if (!bake_pyramids(state_->scene, tops, progress)) {
+  if (!bake_pyramids(state_->scene, tops, progress, earlier ? &*earlier : nullptr)) {
     state_->warnings.emplace_back(
         "Arrays overlap over too many shapes to unite them; from afar they may look denser than they are");
   }
@@ -126,24 +142,23 @@ Renderer::Renderer(const Layout& layout, const Device& device, const Options& op
     if (chosen.options.choice == DeviceChoice::kAuto) return;
     throw InputError(fmt::format("cannot draw with Vulkan: {}; try --device cpu", error.what()));
   };
-  const auto make_room = [&](uint64_t capacity_bytes) {
-    if (options.make_gpu_room && !options.make_gpu_room(scene_bytes(), capacity_bytes)) {
+  const auto make_room = [&] {
+    if (options.make_gpu_room && !options.make_gpu_room(scene_bytes())) {
       throw vulkan::DeviceError("the GPU has no room for this layout beside those in use");
     }
   };
-  // Only a server shares its GPU. Its first viewer is better off with the C++ build than waiting for the driver.
-  const bool in_haste = options.make_gpu_room && chosen.options.choice == DeviceChoice::kAuto &&
-                        chosen.gpu.wait_for(std::chrono::seconds(0)) != std::future_status::ready;
+  const bool in_haste =
+      chosen.options.may_come_late && chosen.options.choice == DeviceChoice::kAuto && !chosen.has_tried_gpu();
   std::shared_ptr<vulkan::Gpu> gpu;
   try {
     if (in_haste) {
-      make_room(std::numeric_limits<uint64_t>::max());
+      make_room();
       state_->residence.move_in_later(chosen.gpu);
       return;
     }
     gpu = chosen.await_gpu();
     if (progress) progress("Uploading", 0);
-    make_room(vulkan::scene_capacity_bytes(*gpu));
+    make_room();
     state_->residence.move_in(gpu);
   } catch (const vulkan::NoDevice& error) {
     refuse_unless_auto(error);

@@ -3,8 +3,8 @@
 #include <functional>
 #include <string_view>
 
+#include "renderer/canvas.h"
 #include "renderer/kernel/format.h"
-#include "renderer/renderer.h"
 
 namespace diecast::cpu {
 

@@ -7,8 +7,7 @@
 #include "renderer/cpu/tile.h"
 #include "renderer/frame.h"
 #include "renderer/pyramid/cost.h"
-#include "renderer/pyramid/loss.h"
-#include "renderer/pyramid/page.h"
+#include "renderer/pyramid/forerunner.h"
 #include "renderer/pyramid/plan.h"
 
 namespace diecast {
@@ -25,8 +24,6 @@ constexpr double kPyramidBytes = 256e6;
 /// Some levels are refined this many times as readily.
 constexpr double kFiner = 4;
 constexpr double kOverviewTexels = 2048;
-/// A page that is drawn from other pyramids takes in what lies up to this far outside it.
-constexpr double kFilterTexels = 4;
 
 uint64_t side_dbu(const SceneCell& cell) {
   return std::max({cell.bounds.width(), cell.bounds.height(), int64_t{2}});
@@ -48,8 +45,8 @@ struct Page {
 
 class Baker {
 public:
-  Baker(Scene& scene, const PyramidPlan& plan, const Progress& progress)
-      : scene_(scene), plan_(plan), progress_(progress), planes_(scene.arena) {
+  Baker(Scene& scene, const PyramidPlan& plan, const Progress& progress, const EarlierScene* earlier)
+      : scene_(scene), plan_(plan), progress_(progress), earlier_(earlier), planes_(scene.arena) {
     std::vector<LayerIndex> layers(scene.layers.size());
     std::iota(layers.begin(), layers.end(), 0);
     data_ = describe_frame(scene, {}, coverage_style(layers), Quality::kMoving);
@@ -69,10 +66,8 @@ public:
   }
 
   void bake(const SceneCell& cell) {
-    const uint32_t unpruned =
-        cell.pruned_from == kNone ? 0 : scene_.arena.at(scene_.cells[cell.pruned_from].address)[kCellPyramid];
-    const Page root =
-        bake_page(cell, dvec2(cell.bounds.x0, cell.bounds.y0), std::bit_width(side_dbu(cell) - 1) - 1, unpruned);
+    const Forerunner forerunner(scene_, cell, earlier_, planes_);
+    const Page root = bake_page(cell, root_place(cell), forerunner, forerunner.root());
     if (root.address == kEmptyPage) return;
     uint32_t* words = scene_.arena.at(cell.address);
     words[kCellPyramid] = root.address;
@@ -102,22 +97,20 @@ private:
     return shapes_per_texel_ / (overview || small_block ? kFiner : 1);
   }
 
-  /// `unpruned` is the same page of the cell that this one was pruned from, or 0. It serves where nothing has gone.
-  Page bake_page(const SceneCell& cell, dvec2 origin_dbu, uint32_t level, uint32_t unpruned) {
-    const double texel_dbu = std::ldexp(1.0, static_cast<int>(level));
-    const dvec2 end_dbu(std::max(cell.bounds.x1, cell.bounds.x0 + 1), std::max(cell.bounds.y1, cell.bounds.y0 + 1));
-    const dvec2 extent = glm::min((end_dbu - origin_dbu) / texel_dbu, dvec2(kPageTexels));
-    if (extent.x <= 0 || extent.y <= 0 || unpruned == kEmptyPage) return {};
-    const PagePlace place{origin_dbu, level, extent};
-    const Area reach{origin_dbu - kFilterTexels * texel_dbu, origin_dbu + (extent + kFilterTexels) * texel_dbu};
-    if (unpruned != 0 && !has_lost_shapes(scene_, cell, reach)) return kept_page(unpruned);
+  /// `before` is the forerunner's page at that place, or 0.
+  Page bake_page(const SceneCell& cell, const PagePlace& place, const Forerunner& forerunner, uint32_t before) {
+    const dvec2 origin_dbu = place.origin_dbu;
+    const dvec2 extent = place.extent;
+    if (extent.x <= 0 || extent.y <= 0) return {};
+    if (forerunner.serves(before, place)) return kept_page(forerunner.adopt(before));
 
+    const double texel_dbu = std::ldexp(1.0, static_cast<int>(place.level));
     const double most = is_too_thin(cell, texel_dbu)
                             ? kPageTexels
                             : shapes_per_texel(cell, texel_dbu) * std::max(extent.x, 1.0) * std::max(extent.y, 1.0);
     const double cost = drawing_cost(scene_, cell, {origin_dbu, origin_dbu + extent * texel_dbu}, texel_dbu, most);
     if (cost == 0) return {};
-    if (cost <= most || level == 0 || static_cast<double>(scene_.arena.size_bytes()) > full_bytes_) {
+    if (cost <= most || place.level == 0 || static_cast<double>(scene_.arena.size_bytes()) > full_bytes_) {
       const double done = baked_shapes_ += cost;
       if (progress_) progress_("Baking", std::min(done / plan_.shapes_to_bake(), 1.0));
       return draw_page(cell, place);
@@ -125,14 +118,15 @@ private:
     std::array<Page, 4> quarters;
     tbb::parallel_for(0, 4, [&](int quarter) {
       const dvec2 offset_dbu = dvec2(quarter & 1, quarter >> 1) * (texel_dbu * kPageTexels / 2);
-      const uint32_t below = unpruned == 0 ? 0 : scene_.arena.at(unpruned)[kPageChildren + quarter];
-      quarters[quarter] = bake_page(cell, origin_dbu + offset_dbu, level - 1, below);
+      quarters[quarter] = bake_page(cell, place_in(cell, origin_dbu + offset_dbu, place.level - 1), forerunner,
+                                    forerunner.quarter_of(before, quarter));
     });
     return merge_pages(place, quarters);
   }
 
   [[nodiscard]] Page kept_page(uint32_t address) const {
     Page page{address};
+    if (address == kEmptyPage) return page;
     for (std::vector pages = {address}; !pages.empty();) {
       const uint32_t* record = scene_.arena.at(pages.back());
       pages.pop_back();
@@ -149,7 +143,7 @@ private:
   Page draw_page(const SceneCell& cell, const PagePlace& place) {
     PageWriter writer(scene_.arena, place, planes_);
     const cpu::CoverageSink sink = [&](uint32_t layer, const uint8_t* coverage) {
-      writer.add_drawn(layer | (scene_.layers[layer].bucket << kBucketShift), coverage, cpu::kTilePx);
+      writer.add_drawn(plane_attribute(layer, scene_.layers[layer].bucket), coverage, cpu::kTilePx);
     };
     cpu::TileJob job{.scene = scene_.arena.at(0),
                      .frame = data_.frame,
@@ -180,6 +174,7 @@ private:
   Scene& scene_;
   const PyramidPlan& plan_;
   const Progress& progress_;
+  const EarlierScene* earlier_;
   PlaneStore planes_;
   FrameData data_;
   double shapes_per_texel_;
@@ -190,10 +185,11 @@ private:
 
 }  // namespace
 
-bool bake_pyramids(Scene& scene, std::span<const CellIndex> tops, const Progress& progress) {
+bool bake_pyramids(Scene& scene, std::span<const CellIndex> tops, const Progress& progress,
+                   const EarlierScene* earlier) {
   PyramidPlan plan(scene, tops);
   if (plan.rounds().empty()) return true;
-  Baker baker(scene, plan, progress);
+  Baker baker(scene, plan, progress, earlier);
   for (const std::vector<uint32_t>& round : plan.rounds()) {
     // A part of a scene keeps the whole's marks: leaving shapes out makes no new overlap.
     if (scene.borrowed_cells == 0) plan.mark_overlaps(round);

@@ -44,6 +44,24 @@ void shrink(const uint32_t* words, vec2 extent, uint8_t* texels) {
 
 }  // namespace
 
+PagePlace root_place(const SceneCell& cell) {
+  const uint64_t side_dbu = std::max({cell.bounds.width(), cell.bounds.height(), int64_t{2}});
+  return place_in(cell, dvec2(cell.bounds.x0, cell.bounds.y0), std::bit_width(side_dbu - 1) - 1);
+}
+
+PagePlace place_in(const SceneCell& cell, dvec2 origin_dbu, uint32_t level) {
+  const dvec2 end_dbu(std::max(cell.bounds.x1, cell.bounds.x0 + 1), std::max(cell.bounds.y1, cell.bounds.y0 + 1));
+  const double texel_dbu = std::ldexp(1.0, static_cast<int>(level));
+  return {origin_dbu, level, glm::min((end_dbu - origin_dbu) / texel_dbu, dvec2(kPageTexels))};
+}
+
+PagePlace place_of(const Arena& arena, uint32_t page) {
+  PagePlace place{.level = arena.at(page)[kPageLevel]};
+  std::memcpy(&place.origin_dbu.x, arena.at(page + kPageOrigin), sizeof place.origin_dbu);
+  std::memcpy(&place.extent.x, arena.at(page + kPageExtent), sizeof place.extent);
+  return place;
+}
+
 uint32_t PlaneStore::store(std::span<const uint32_t> words) {
   const std::string_view bytes(reinterpret_cast<const char*>(words.data()), words.size_bytes());
   std::atomic<uint64_t>& slot = recent_[std::hash<std::string_view>()(bytes) % recent_.size()];
@@ -94,7 +112,7 @@ uint32_t PageWriter::finish_above(const std::array<uint32_t, 4>& quarters) {
   for (size_t quarter = 0; quarter < quarters.size(); ++quarter) {
     if (quarters[quarter] == kEmptyPage) continue;
     const uint32_t* record = arena_.at(quarters[quarter]);
-    const vec2 extent(std::bit_cast<float>(record[kPageExtent]), std::bit_cast<float>(record[kPageExtent + 1]));
+    const vec2 extent = place_of(arena_, quarters[quarter]).extent;
     const size_t corner = ((quarter >> 1) * kPageTexels + (quarter & 1)) * kPageTexels / 2;
     for (size_t plane = 0; plane < record[kPagePlaneCount]; ++plane) {
       const uint32_t* entry = record + kPagePlanes + 2 * plane;
@@ -102,6 +120,18 @@ uint32_t PageWriter::finish_above(const std::array<uint32_t, 4>& quarters) {
     }
   }
   for (const auto& [attr, texels] : planes) add_plane(attr, texels);
+  return write_record(quarters);
+}
+
+uint32_t PageWriter::finish_as_copy(const Arena& other, uint32_t page, std::span<const uint32_t> attributes,
+                                    const std::array<uint32_t, 4>& quarters) {
+  const ivec2 size = words_of(place_.extent);
+  for (size_t plane = 0; plane < other.at(page)[kPagePlaneCount]; ++plane) {
+    const uint32_t* entry = other.at(page) + kPagePlanes + 2 * plane;
+    const uint32_t attr = attributes[layer_of(entry[0])];
+    if (attr == kNone) continue;
+    planes_.insert(planes_.end(), {attr, store_.store({other.at(entry[1]), static_cast<size_t>(size.x * size.y)})});
+  }
   return write_record(quarters);
 }
 

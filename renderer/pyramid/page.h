@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "renderer/kernel/format.h"
-#include "renderer/scene/arena.h"
+#include "renderer/scene/scene.h"
 
 namespace diecast {
 
@@ -15,6 +15,19 @@ struct PagePlace {
   uint32_t level = 0;
   kernel::vec2 extent;  ///< In texels, within the cell's bounds.
 };
+
+/// Where the coarsest page of a cell lies.
+PagePlace root_place(const SceneCell& cell);
+
+/// The page at `origin_dbu` and `level` of a cell. Its extent is not positive if it lies outside the bounds.
+PagePlace place_in(const SceneCell& cell, kernel::dvec2 origin_dbu, uint32_t level);
+
+/// Of a page that is written.
+PagePlace place_of(const Arena& arena, uint32_t page);
+
+inline uint32_t plane_attribute(LayerIndex layer, uint32_t bucket) {
+  return layer | (bucket << kernel::kBucketShift);
+}
 
 /// Stores planes, and shares those that it has met lately: wells, straps and pins repeat from page to page and from
 /// layer to layer. Thread-safe.
@@ -46,6 +59,10 @@ public:
 
   /// The same for the page above these four, some of which may be empty.
   uint32_t finish_above(const std::array<uint32_t, 4>& quarters);
+
+  /// The same with the planes of a page of another scene. `attributes` is by that scene's layers.
+  uint32_t finish_as_copy(const Arena& other, uint32_t page, std::span<const uint32_t> attributes,
+                          const std::array<uint32_t, 4>& quarters);
 
 private:
   using Texels = std::array<uint8_t, size_t{kernel::kPageTexels} * kernel::kPageTexels>;

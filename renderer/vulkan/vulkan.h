@@ -5,6 +5,7 @@
 #include <memory>
 #include <stdexcept>
 
+#include "renderer/device.h"
 #include "renderer/frame.h"
 
 namespace diecast::vulkan {

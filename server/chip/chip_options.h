@@ -10,6 +10,8 @@
 
 namespace diecast {
 
+struct Chip;
+
 /// The options of every command that opens a layout.
 struct ChipOptions {
   std::string file;  ///< Empty opens the demo chip.
@@ -23,6 +25,7 @@ struct ChipOptions {
   Limits limits;
   bool keep_contents = true;  ///< If not, cells keep only their names and bounds once the renderer has their shapes.
   Fence fence;                ///< Around the layout and the files that are found beside it.
+  const Chip* earlier = nullptr;  ///< A revision with all its contents, from which pyramids may be copied.
 };
 
 /// The positional file and the options that `read_chip` heeds, bound to `options`.

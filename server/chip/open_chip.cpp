@@ -129,10 +129,13 @@ std::unique_ptr<const Chip> open_chip(const ChipOptions& options, const Progress
     };
     Limits beside_model = options.limits;
     if (options.keep_contents) beside_model.held_bytes += model_bytes(chip->layout);
+    Renderer::Options drawing{report, memory_limit_bytes(beside_model), chip->top, on_indexed, shared.make_gpu_room};
+    if (options.earlier != nullptr) {
+      drawing.earlier_layout = &options.earlier->layout;
+      drawing.earlier = options.earlier->renderer.get();
+    }
     try {
-      chip->renderer = std::make_unique<Renderer>(
-          chip->layout, shared.device,
-          Renderer::Options{report, memory_limit_bytes(beside_model), chip->top, on_indexed, shared.make_gpu_room});
+      chip->renderer = std::make_unique<Renderer>(chip->layout, shared.device, drawing);
     } catch (const SceneError& error) {
       throw InputError(fmt::format("{}: {}", options.file, error.what()));
     } catch (const MemoryError& error) {

@@ -39,9 +39,10 @@ uint64_t available_bytes() {
 
 /// Left alone, glibc raises both limits with each large block that is freed, until every thread's heap may keep 64 MB
 /// at its end, where `malloc_trim` does not reach. It also keeps eight heaps for each core, which short-lived threads
-/// leave ever more fragmented.
+/// leave ever more fragmented. But libwebp takes and frees 2 MB for every lossless piece, and handing that back each
+/// time would triple a piece's cost.
 void hand_back_freed_memory() {
-  mallopt(M_TRIM_THRESHOLD, 1 << 20);
+  mallopt(M_TRIM_THRESHOLD, 4 << 20);
   mallopt(M_MMAP_THRESHOLD, 4 << 20);
   mallopt(M_ARENA_MAX, static_cast<int>(std::max(2U, std::thread::hardware_concurrency())));
 }
@@ -130,7 +131,7 @@ struct Residents::State {
   }
 
   Device open_device() {
-    if (!device) device.emplace(Device::Options{.choice = options.device});
+    if (!device) device.emplace(Device::Options{.choice = options.device, .may_come_late = true});
     return *device;
   }
 
@@ -171,10 +172,14 @@ struct Residents::State {
             }};
   }
 
-  bool claim_gpu(Claim& claim, uint64_t scene_bytes, uint64_t capacity_bytes, const Progress& progress) {
-    if (options.max_gpu_mb != 0) capacity_bytes = std::min(capacity_bytes >> 20, options.max_gpu_mb) << 20;
+  /// What scenes may take of a GPU that offers so much.
+  [[nodiscard]] uint64_t gpu_budget_of(uint64_t capacity_bytes) const {
+    return options.max_gpu_mb == 0 ? capacity_bytes : std::min(capacity_bytes >> 20, options.max_gpu_mb) << 20;
+  }
+
+  bool claim_gpu(Claim& claim, uint64_t scene_bytes, const Device& gpu, const Progress& progress) {
+    const uint64_t capacity_bytes = gpu_budget_of(gpu.gpu_capacity_bytes().value_or(kEverything));
     std::unique_lock lock(mutex);
-    if (capacity_bytes != kEverything) gpu_budget_bytes = capacity_bytes;  // Else the GPU is still opening.
     if (scene_bytes > capacity_bytes) return false;
     const auto fits = [&] { return sum(&Resident::gpu_bytes, &Claim::gpu_bytes) + scene_bytes <= capacity_bytes; };
     evict_until(lock, progress, fits);
@@ -234,7 +239,6 @@ struct Residents::State {
   std::optional<Device> device;  ///< Opened for the first chip, and again after it has been lost.
   std::vector<Resident> residents;
   std::list<Claim> claims;
-  uint64_t gpu_budget_bytes = 0;
   // What is handed out refers to these two, and may outlive the rest.
   const std::shared_ptr<Bell> bell = std::make_shared<Bell>();
   const std::shared_ptr<std::atomic<uint64_t>> marker_bytes = std::make_shared<std::atomic<uint64_t>>();
@@ -270,8 +274,8 @@ std::shared_ptr<const Chip> Residents::admit(uint64_t expected_bytes, const Prog
     const Device device = state.open_device();
     const bool first = state.residents.empty();
     lock.unlock();
-    const auto make_gpu_room = [&](uint64_t scene_bytes, uint64_t capacity_bytes) {
-      return state.claim_gpu(claim, scene_bytes, capacity_bytes, progress);
+    const auto make_gpu_room = [&](uint64_t scene_bytes) {
+      return state.claim_gpu(claim, scene_bytes, device, progress);
     };
     const auto build = [&] { return make(state.limits_within(bytes), {device, make_gpu_room}); };
     // The first chip starts oneTBB's threads, which would inherit a low priority.
@@ -346,9 +350,10 @@ Limits Residents::limits_for_another() {
 
 Residents::Usage Residents::usage() const {
   const std::scoped_lock lock(state_->mutex);
+  const uint64_t capacity_bytes = state_->device ? state_->device->gpu_capacity_bytes().value_or(0) : 0;
   return {state_->sum(&State::Resident::bytes, nullptr) + *state_->marker_bytes,
           memory_limit_bytes(state_->options.limits), state_->sum(&State::Resident::gpu_bytes, nullptr),
-          state_->gpu_budget_bytes};
+          state_->gpu_budget_of(capacity_bytes)};
 }
 
 }  // namespace diecast

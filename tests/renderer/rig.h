@@ -18,7 +18,11 @@ const Device& shared_device(DeviceChoice choice);
 
 /// A layout and its renderer.
 struct Rig {
-  Rig(Layout finished, const Device& device) : layout(std::move(finished)), renderer(layout, device) {}
+  Rig(Layout finished, const Device& device, const Rig* earlier = nullptr)
+      : layout(std::move(finished)),
+        renderer(layout, device,
+                 {.earlier_layout = earlier != nullptr ? &earlier->layout : nullptr,
+                  .earlier = earlier != nullptr ? &earlier->renderer : nullptr}) {}
 
   /// By `LayerIndex`.
   [[nodiscard]] std::vector<Picture> coverages(const Framing& framing, Quality quality = Quality::kExact) const;
