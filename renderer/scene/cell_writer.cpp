@@ -147,6 +147,7 @@ PlacementLink CellWriter::place(uint32_t number, const Matrix& matrix, Offset or
   cell_.height = std::max(cell_.height, child.height + 1);
   cell_.levels = std::max(cell_.levels, child.levels + (child.block ? 0 : 1));
   placements_.push_back(link);
+  if (children_.insert(number).second) cell_.children.push_back(number);
   count_pieces(1);
 
   if (piled_ == nullptr || child.shapes > piled_->shapes) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <boost/unordered/unordered_flat_set.hpp>
 #include <map>
 
 #include "renderer/scene/scene.h"
@@ -50,6 +51,7 @@ private:
   std::vector<RectPiece> outline_rects_;                   ///< Apart, so that a walk for fills never meets them.
   std::array<std::vector<TrapezoidPiece>, 2> trapezoids_;  ///< Falling and rising, whose boxes look alike.
   std::vector<TreeLink> placements_;
+  boost::unordered_flat_set<uint32_t> children_;
   uint64_t uncounted_pieces_ = 0;
   const SceneCell* piled_ = nullptr;  ///< The placed cell with the most shapes.
   double piled_copies_ = 0;

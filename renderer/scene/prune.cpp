@@ -37,7 +37,7 @@ public:
     while (true) {
       const Task task = stack.back();
       const size_t height = stack.size();
-      if (!done_.contains(task.key())) queue_children(root_of(task.number), task.levels, stack);
+      if (!done_.contains(task.key())) queue_children(task, stack);
       if (stack.size() != height) continue;
       if (height == 1) return write(task, true);
       if (!done_.contains(task.key())) done_.emplace(task.key(), write(task, false));
@@ -57,9 +57,8 @@ private:
     return {words[kColumnLayers * count], words[kColumnAddress * count], words[kColumnInfo * count]};
   }
 
-  /// What a placement stands for in a cell that has `levels` left; nothing if it is left out.
-  [[nodiscard]] std::optional<Task> task_of(const Branch& placement, uint32_t levels) const {
-    const uint32_t number = arena_.at(arena_.at(placement.address)[kPlacementCell])[kCellNumber];
+  /// What a placed cell stands for in a cell that has `levels` left; nothing if it is left out.
+  [[nodiscard]] std::optional<Task> task_of(uint32_t number, uint32_t levels) const {
     const SceneCell& cell = scene_.cells[number];
     if (!cell.block && (levels == 0 || filter_.hides(number))) return std::nullopt;
     return Task{number, std::min(cell.levels, cell.block ? levels : levels - 1)};
@@ -69,25 +68,31 @@ private:
     return task.levels == scene_.cells[task.number].levels && (task.levels == 0 || filter_.hidden.empty());
   }
 
-  void queue_children(const Branch& branch, uint32_t levels, std::vector<Task>& stack) const {
-    if (!leads_to_placements(branch.info)) return;
-    if (kind_of(branch.info) == kNode) {
-      for (uint32_t index = 0; index < count_of(branch.info); ++index) {
-        queue_children(child_of(branch, index), levels, stack);
-      }
-    } else if (const auto task = task_of(branch, levels); task && !loses_nothing(*task)) {
-      if (!done_.contains(task->key())) stack.push_back(*task);
+  /// The cell that a finished task became.
+  [[nodiscard]] uint32_t outcome_of(const Task& task) const {
+    return loses_nothing(task) ? task.number : done_.at(task.key());
+  }
+
+  void queue_children(const Task& parent, std::vector<Task>& stack) const {
+    for (const uint32_t child : scene_.cells[parent.number].children) {
+      const std::optional<Task> task = task_of(child, parent.levels);
+      if (task && !loses_nothing(*task) && !done_.contains(task->key())) stack.push_back(*task);
     }
   }
 
   uint32_t write(const Task& task, bool top) {
+    const auto stays_whole = [&](uint32_t child) {
+      const std::optional<Task> below = task_of(child, task.levels);
+      return below && outcome_of(*below) == child;
+    };
+    if (!top && std::ranges::all_of(scene_.cells[task.number].children, stays_whole)) return task.number;
+
     SceneCell cell = scene_.cells[task.number];
+    cell.children.clear();
     cell.flat_shapes = cell.own_shapes;
     cell.light_shapes = std::accumulate(cell.own_shapes.begin(), cell.own_shapes.end(), 0.0);
     cell.heavy_placements.clear();
-    const Branch whole = root_of(task.number);
-    const Branch root = pruned(whole, task.levels, cell);
-    if (root.address == whole.address && !top) return task.number;
+    const Branch root = pruned(root_of(task.number), task.levels, cell);
 
     const auto number = static_cast<uint32_t>(scene_.cells.size());
     const uint32_t shift = arena_.at(cell.address)[kCellShift];
@@ -112,9 +117,10 @@ private:
   }
 
   Branch pruned_placement(const Branch& placement, uint32_t levels, SceneCell& owner) {
-    const std::optional<Task> task = task_of(placement, levels);
+    const std::optional<Task> task =
+        task_of(arena_.at(arena_.at(placement.address)[kPlacementCell])[kCellNumber], levels);
     if (!task) return {};
-    const uint32_t number = loses_nothing(*task) ? task->number : done_.at(task->key());
+    const uint32_t number = outcome_of(*task);
     const SceneCell& child = scene_.cells[number];
     if (child.layers == 0) return {};
     Branch left{child.layers, placement.address, placement.info};

@@ -51,6 +51,7 @@ struct SceneCell {
   std::array<float, 32> own_shapes{};   ///< The same without its placements.
   double light_shapes = 0;              ///< Flattened, leaving out the heavy placements.
   std::vector<PlacementLink> heavy_placements;
+  std::vector<uint32_t> children;  ///< The numbers of the cells that it places, each once. None in a pruned cell.
 
   /// Counts the shapes of `child`, which `placement` places.
   void count_placed(const SceneCell& child, PlacementLink placement);
