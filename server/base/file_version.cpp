@@ -35,14 +35,14 @@ FileVersion::~FileVersion() {
   if (descriptor_ >= 0) close(descriptor_);
 }
 
-std::string FileVersion::sha256() const {
+std::string FileVersion::sha256(const std::stop_token& stop) const {
   const std::unique_ptr<EVP_MD_CTX, void (*)(EVP_MD_CTX*)> context(EVP_MD_CTX_new(), EVP_MD_CTX_free);
   if (descriptor_ < 0 || !context || EVP_DigestInit(context.get(), EVP_sha256()) != 1) return "";
   std::vector<char> buffer(256 << 10);
   const int64_t size = stamp_[kSize];
   for (off_t offset = 0; offset < size;) {
     const ssize_t count = TEMP_FAILURE_RETRY(pread(descriptor_, buffer.data(), buffer.size(), offset));
-    if (count <= 0 || EVP_DigestUpdate(context.get(), buffer.data(), count) != 1) return "";
+    if (count <= 0 || stop.stop_requested() || EVP_DigestUpdate(context.get(), buffer.data(), count) != 1) return "";
     offset += count;
   }
   // The last entry, the time of the inode's change, also moves when the file is merely replaced or deleted.

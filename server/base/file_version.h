@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <filesystem>
+#include <stop_token>
 #include <string>
 
 namespace diecast {
@@ -23,8 +24,9 @@ public:
 
   [[nodiscard]] const Stamp& stamp() const { return stamp_; }
 
-  /// In hexadecimal. Empty if the file is not a regular one, cannot be read, or has been written since it was opened.
-  [[nodiscard]] std::string sha256() const;
+  /// In hexadecimal. Empty if the file is not a regular one, cannot be read, or has been written since it was opened;
+  /// and on a stop.
+  [[nodiscard]] std::string sha256(const std::stop_token& stop = {}) const;
 
 private:
   int descriptor_;

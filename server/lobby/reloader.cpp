@@ -19,15 +19,23 @@ constexpr int kLooksAtRest = 3;
 constexpr int64_t kSmallFileBytes = 8 << 20;
 constexpr int kPausesInAPeriod = 5;
 
-/// On a thread of low priority, so that it takes nothing from any picture.
-std::shared_future<std::string> hash_meanwhile(std::unique_ptr<FileVersion> file) {
+/// A hash that is being worked out, for as long as this lives.
+struct Hashing {
+  std::shared_future<std::string> sha256;
+  std::jthread thread;
+};
+
+/// On a thread of low priority, so that it takes nothing from any picture. The demo chip, which has no file, gets
+/// `of_demo`.
+Hashing hash_meanwhile(const std::string& file, const std::string& of_demo) {
+  if (file.empty()) return {known_hash(of_demo)};
   std::promise<std::string> promise;
   std::shared_future<std::string> sha256 = promise.get_future();
-  std::thread([file = std::move(file), promise = std::move(promise)]() mutable {
-    lower_thread_priority();
-    promise.set_value(file->sha256());
-  }).detach();
-  return sha256;
+  return {std::move(sha256), std::jthread([version = std::make_unique<FileVersion>(file),
+                                           promise = std::move(promise)](const std::stop_token& stop) mutable {
+            lower_thread_priority();
+            promise.set_value(version->sha256(stop));
+          })};
 }
 
 }  // namespace
@@ -37,19 +45,19 @@ void Reloader::open(const Progress& progress, const Encoders& encoders) {
   shown_ = hash_styles(stamps);
   shown_bytes_ = stamps.layout[FileVersion::kSize];
   const std::string& file = options_.chip.file;
-  std::shared_future<std::string> sha256 = file.empty() ? known_hash(hash_of_token(chip_name(options_.chip)))
-                                                        : hash_meanwhile(std::make_unique<FileVersion>(file));
+  Hashing hashing = hash_meanwhile(file, hash_of_token(chip_name(options_.chip)));
   std::shared_ptr<const Chip> chip = lobby_.residents().open(options_.chip, progress);
   // Only if the path has led to one unchanged file all along are the bytes hashed those that were read.
-  if (FileVersion(file).stamp() != stamps.layout) sha256 = known_hash("");
+  if (FileVersion(file).stamp() != stamps.layout) hashing = {known_hash("")};
   lobby_.freshness().set_handled(stamps.layout);
-  lobby_.open(std::move(chip), sha256, encoders);
+  lobby_.open(std::move(chip), hashing.sha256, encoders);
 
-  watcher_ = std::jthread([this, sha256, stamps = std::move(stamps)](const std::stop_token& stop) {
-    shown_.layout = sha256.get();
-    if (options_.on_hashed) options_.on_hashed(shown_.layout);
-    watch(stop, stamps);
-  });
+  watcher_ =
+      std::jthread([this, hashing = std::move(hashing), stamps = std::move(stamps)](const std::stop_token& stop) {
+        shown_.layout = hashing.sha256.get();
+        if (options_.on_hashed) options_.on_hashed(shown_.layout);
+        watch(stop, stamps);
+      });
 }
 
 Reloader::Stamps Reloader::look() {
@@ -77,21 +85,21 @@ Reloader::Hashes Reloader::hash_styles(const Stamps& stamps) {
 
 /// `handled` is how the files were at the last outcome.
 void Reloader::watch(const std::stop_token& stop, Stamps handled) {
-  std::mutex mutex;
-  std::condition_variable_any nap;
-  std::unique_lock lock(mutex);
   Stamps last = handled;
   Outcome outcome = shown_.layout.empty() ? Outcome::kOvertaken : Outcome::kDone;
-  const auto rests_for = [&](auto time) {
-    return !nap.wait_for(lock, stop, time, [&] { return stop.stop_requested(); });
-  };
-  for (int alike = 0; rests_for(options_.period);) {
+  for (int alike = 0;;) {
+    const bool was_closed = writes_.wait_for(options_.period, stop);
+    if (stop.stop_requested()) return;
     const Stamps now = look();
-    alike = std::exchange(last, now) == now ? std::min(alike + 1, kLooksAtRest) : 1;
+    alike = std::exchange(last, now) == now && !was_closed ? std::min(alike + 1, kLooksAtRest) : 1;
     lobby_.room().file_is_ahead = now != handled || outcome != Outcome::kDone;
-    const bool is_worth_a_try = alike == 1 && now.layout != handled.layout && now.styles == handled.styles &&
-                                now.layout[FileVersion::kSize] <= kSmallFileBytes && !lobby_.freshness().pinned();
-    const bool is_early = is_worth_a_try && rests_for(options_.period / kPausesInAPeriod) && look() == now;
+    const auto is_small_and_paused = [&] {
+      if (now.layout[FileVersion::kSize] > kSmallFileBytes) return false;
+      std::this_thread::sleep_for(options_.period / kPausesInAPeriod);
+      return look() == now;
+    };
+    const bool is_early = alike == 1 && now.layout != handled.layout && now.styles == handled.styles &&
+                          !lobby_.freshness().pinned() && (was_closed || is_small_and_paused());
     const bool unpinned = outcome == Outcome::kPinned && !lobby_.freshness().pinned();
     const bool is_due = alike == kLooksAtRest && (now != handled || unpinned || outcome == Outcome::kOvertaken);
     if (!is_early && !is_due) continue;
@@ -103,23 +111,22 @@ void Reloader::watch(const std::stop_token& stop, Stamps handled) {
 
 Reloader::Outcome Reloader::catch_up(const Stamps& stamps, bool is_early, const std::stop_token& stop) {
   Freshness& freshness = lobby_.freshness();
-  const std::string& file = options_.chip.file;
   Hashes hashes = hash_styles(stamps);
-  const std::shared_future<std::string> sha256 =
-      file.empty() ? known_hash(shown_.layout) : hash_meanwhile(std::make_unique<FileVersion>(file));
+  const Hashing hashing = hash_meanwhile(options_.chip.file, shown_.layout);
   // A file of another size has other content, so its load need not wait for the hash.
-  if (stamps.layout[FileVersion::kSize] == shown_bytes_) hashes.layout = sha256.get();
+  if (stamps.layout[FileVersion::kSize] == shown_bytes_) hashes.layout = hashing.sha256.get();
   if (hashes == shown_ && !hashes.layout.empty()) {
     freshness.set(State::kCurrent);
     return Outcome::kDone;
   }
   try {
-    std::shared_ptr<const Chip> chip = freshness.pinned() ? nullptr : load_beside_other_sides(is_early, stop);
+    if (!is_early && !freshness.pinned()) freshness.set(State::kLoading);
+    std::shared_ptr<const Chip> chip = freshness.pinned() ? nullptr : load_beside_other_sides(stop);
     if (!chip || freshness.pinned()) {
       freshness.set(State::kWaiting);
       return Outcome::kPinned;
     }
-    hashes.layout = sha256.get();
+    hashes.layout = hashing.sha256.get();
     if (look() != stamps) return Outcome::kOvertaken;  // What was read may not be what was hashed.
     shown_ = hashes;
     shown_bytes_ = stamps.layout[FileVersion::kSize];
@@ -139,30 +146,32 @@ Reloader::Outcome Reloader::catch_up(const Stamps& stamps, bool is_early, const 
 }
 
 /// What is kept only for comparing must never be why a reload fails.
-std::shared_ptr<const Chip> Reloader::load_beside_other_sides(bool quietly, const std::stop_token& stop) {
+std::shared_ptr<const Chip> Reloader::load_beside_other_sides(const std::stop_token& stop) {
   SideStore& sides = lobby_.other_sides();
   // A GPU that runs out is not an error: it silently gives way to the processor.
   if (sides.holds_much() && !lobby_.room().revision()->chip->renderer->device_name().starts_with("CPU"))
     sides.give_way();
   try {
-    return load(quietly, stop);
+    return load(stop);
   } catch (const std::exception& error) {
     if (!is_for_want_of_memory(error) || !sides.give_way()) throw;
   }
-  return load(quietly, stop);
+  return load(stop);
 }
 
-std::shared_ptr<const Chip> Reloader::load(bool quietly, const std::stop_token& stop) {
+std::shared_ptr<const Chip> Reloader::load(const std::stop_token& stop) {
   constexpr std::chrono::milliseconds kReportPeriod(200);
-  if (!quietly) lobby_.freshness().set(State::kLoading);
   std::atomic<Clock::time_point> next_report = Clock::now() + kReportPeriod;
   const Progress report = [&](std::string_view stage, double fraction) {
     if (stop.stop_requested()) throw LoadAbandoned();
-    if (quietly || Clock::now() < next_report.load()) return;
+    if (Clock::now() < next_report.load()) return;
     next_report = Clock::now() + kReportPeriod;
     lobby_.freshness().set(State::kLoading, std::string(stage), fraction);
   };
-  return lobby_.residents().open(options_.chip, report);
+  const std::shared_ptr<const Chip> shown = lobby_.room().revision()->chip;
+  ChipOptions options = options_.chip;
+  options.earlier = shown.get();
+  return lobby_.residents().open(std::move(options), report);
 }
 
 std::string without_folders(std::string message, const ChipOptions& options) {

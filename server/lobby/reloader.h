@@ -1,11 +1,11 @@
 #pragma once
 
 #include <chrono>
-#include <condition_variable>
 #include <map>
 #include <thread>
 
 #include "server/base/file_version.h"
+#include "server/base/write_watch.h"
 #include "server/lobby/lobby.h"
 
 namespace diecast {
@@ -16,8 +16,8 @@ struct LoadAbandoned : std::exception {};
 /// Guests may read a message, and need not know where the server keeps its files.
 std::string without_folders(std::string message, const ChipOptions& options);
 
-/// Loads a lobby's layout, and loads it again whenever its file or styles have changed and come to rest. A small
-/// file need not rest if it reads whole: the readers refuse one that is cut short.
+/// Loads a lobby's layout, and loads it again whenever its file or styles have changed and come to rest. A file that
+/// its writer has closed, or that is small, need not rest if it reads whole: the readers refuse one that is cut short.
 class Reloader {
 public:
   struct Options {
@@ -57,13 +57,14 @@ private:
   Stamps look();
   static Hashes hash_styles(const Stamps& stamps);
   void watch(const std::stop_token& stop, Stamps handled);
-  /// An early try tells nobody that it runs or fails, since the file may be half written.
+  /// An early try tells nobody that it fails, since the file may be half written.
   Outcome catch_up(const Stamps& stamps, bool is_early, const std::stop_token& stop);
-  std::shared_ptr<const Chip> load_beside_other_sides(bool quietly, const std::stop_token& stop);
-  std::shared_ptr<const Chip> load(bool quietly, const std::stop_token& stop);
+  std::shared_ptr<const Chip> load_beside_other_sides(const std::stop_token& stop);
+  std::shared_ptr<const Chip> load(const std::stop_token& stop);
 
   Lobby& lobby_;
   const Options options_;
+  WriteWatch writes_{options_.chip.file};
   FileVersion::Stamp folder_stamp_{};
   int listings_ = 0;  // Since that changed.
   std::vector<std::filesystem::path> style_files_;

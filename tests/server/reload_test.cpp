@@ -30,12 +30,11 @@ wire::Freshness await(Entrant& viewer, wire::Freshness::State state) {
 }
 
 struct Reload : testing::Test {
-  void start(const Limits& limits = {}) {
+  void start(const Limits& limits = {}, std::chrono::milliseconds period = std::chrono::milliseconds(20)) {
     if (!fs::exists(file)) write_bar(file, 1000);
     server.emplace(
         LocalServer::Options{.lobby = {.residents = std::make_shared<Residents>(Residents::Options{limits})}});
-    reloader.emplace(server->lobby, Reloader::Options{.chip = {.file = file, .device = "cpu"},
-                                                      .period = std::chrono::milliseconds(20)});
+    reloader.emplace(server->lobby, Reloader::Options{.chip = {.file = file, .device = "cpu"}, .period = period});
     reloader->open({}, {x264_row()});
     owner.emplace(*server, server->credential);
     first_sha256 = shown()->sha256.get();
@@ -79,6 +78,16 @@ TEST_F(Reload, FollowsAFileThatIsOverwrittenReplacedOrDeletedAndWrittenAgain) {
   write_bar(file, 4000);
   EXPECT_EQ(next_width_dbu(), 4000);
   EXPECT_EQ(shown()->sha256.get(), hash_of_token(contents_of(file)));
+}
+
+TEST_F(Reload, NeedsNoLookToFindAFileThatWasClosedOrMovedIntoPlace) {
+  start({}, std::chrono::hours(1));
+  write_bar(folder.path() / "new", 2000);
+  folder.write("chip.gds", contents_of(folder.path() / "new"));
+  EXPECT_EQ(next_width_dbu(), 2000);
+  write_bar(folder.path() / "new", 3000);
+  fs::rename(folder.path() / "new", file);
+  EXPECT_EQ(next_width_dbu(), 3000);
 }
 
 TEST_F(Reload, NoPartOfAFileThatIsWrittenInStagesBecomesARevision) {
