@@ -10,7 +10,7 @@ namespace diecast::diff {
 
 class Tile;
 
-constexpr Area kEverywhere{-query::kInfinity, -query::kInfinity, query::kInfinity, query::kInfinity};
+using query::kEverywhere;
 /// Differences have coordinates of 32 bits.
 constexpr Area kReachable{-0x1p31 + 2, -0x1p31 + 2, 0x1p31 - 2, 0x1p31 - 2};
 

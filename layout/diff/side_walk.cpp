@@ -8,7 +8,7 @@ void SideWalk::look_in(const Area& box) {
   constexpr double kRoundingDbu = 2;
   const auto [xx, xy, yx, yy] = top_.pose.matrix;
   const Affine back{{xx / side_.scale, yx / side_.scale, xy / side_.scale, yy / side_.scale}};
-  bounds_.add(boxes_.emplace_back(back(box.moved(top_.pose.shift * -1)).grown({kRoundingDbu, kRoundingDbu})));
+  within.add(boxes_.emplace_back(back(box.moved(top_.pose.shift * -1)).grown({kRoundingDbu, kRoundingDbu})));
 }
 
 void SideWalk::run(Channel channel, const std::stop_token& stop) {
@@ -20,7 +20,7 @@ void SideWalk::run(Channel channel, const std::stop_token& stop) {
 
 double SideWalk::rank(const query::Region& region) {
   const auto is_met = [&](const Area& box) { return region.area.meets(box); };
-  return is_met(bounds_) && std::ranges::any_of(boxes_, is_met) ? 0 : kSkip;
+  return is_met(within) && std::ranges::any_of(boxes_, is_met) ? 0 : kSkip;
 }
 
 bool SideWalk::draw(query::InstancePath path, const Element& element) {

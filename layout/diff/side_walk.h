@@ -9,7 +9,7 @@ namespace diecast::diff {
 class SideWalk : public query::Visitor {
 public:
   /// `top` may be turned by quarters and mirrored. A cell of `kNone` has nothing.
-  SideWalk(const Side& side, const Posed& top) : side_(side), top_(top) {}
+  SideWalk(const Side& side, const Posed& top) : side_(side), top_(top) { within = {}; }
 
   /// Meant for a few boxes.
   void look_in(const Area& box);
@@ -32,8 +32,7 @@ protected:
 private:
   const Side& side_;
   const Posed& top_;
-  std::vector<Area> boxes_;  ///< In the top cell's own units, as is the next.
-  Area bounds_;
+  std::vector<Area> boxes_;  ///< In the top cell's own units.
 };
 
 }  // namespace diecast::diff

@@ -31,7 +31,9 @@ double fraction_of(const Area& part, const Area& whole) {
 class TileGatherer : public Visitor {
 public:
   TileGatherer(const Selection& selection, const Plot& tile, Stamps& stamps, Cover& shapes, Pace& pace)
-      : selection_(selection), tile_(tile.area), block_(tile.block), stamps_(stamps), shapes_(shapes), pace_(pace) {}
+      : selection_(selection), tile_(tile.area), block_(tile.block), stamps_(stamps), shapes_(shapes), pace_(pace) {
+    within = tile_;
+  }
 
   double rank(const Region& region) override { return region.area.overlaps(tile_) ? 0 : kSkip; }
 

@@ -81,6 +81,8 @@ struct Area {
   friend bool operator==(const Area&, const Area&) = default;
 };
 
+constexpr Area kEverywhere{-kInfinity, -kInfinity, kInfinity, kInfinity};
+
 /// A matrix, then a shift.
 struct Affine {
   Matrix matrix;

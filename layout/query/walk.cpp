@@ -23,6 +23,23 @@ struct Task {
   LatticePart part{};
 };
 
+/// Of one instance on the way down.
+struct Level {
+  double magnification = 1;
+  Area within;  ///< The visitor's, in this cell's units.
+};
+
+/// A box that meets every box whose bounds, once placed, meet `area`, whatever the rounding.
+Area taken_back(const Area& area, const Affine& placed) {
+  if (area == kEverywhere || !placed.keeps_axes()) return kEverywhere;
+  const Matrix& m = placed.matrix;
+  const double scale = 1 / (m.xx * m.xx + m.yx * m.yx);
+  const double slack = 1e-12 * (std::abs(area.x0) + std::abs(area.y0) + area.longer_side() + 1);
+  const Affine back{{m.xx * scale, m.yx * scale, m.xy * scale, m.yy * scale}};
+  const Area inside = back(area.grown({slack, slack}).moved(placed.shift * -1)).grown({1, 1});
+  return scale > 0 && std::isfinite(inside.width() + inside.height()) ? inside : kEverywhere;
+}
+
 class Walk {
 public:
   Walk(const Selection& selection, const Trail& trail, Quarry quarry, Visitor& visitor, Pace& pace)
@@ -36,7 +53,7 @@ public:
 
   bool run() {
     path_.push_back({selection_.top});
-    magnifications_.push_back(1);
+    levels_.push_back({1, visitor_.within});
     open_cell();
     sort_from(0);
     while (!tasks_.empty() && !visitor_.done) {
@@ -46,7 +63,7 @@ public:
       if (!(visitor_.rank(task.region) < Visitor::kSkip)) continue;
       const size_t length = task.region.depth + (task.region.levels == 0 ? 1 : 0);
       path_.resize(length);
-      magnifications_.resize(length);
+      levels_.resize(length);
       const size_t first_new = tasks_.size();
       perform(task);
       sort_from(first_new);
@@ -61,12 +78,13 @@ private:
     return quarry_ == Quarry::kNothing || (summary.layers & mask_).any();
   }
   [[nodiscard]] Region region_of(const Summary& summary) const {
-    return {{}, depth() + 1, summary.levels, summary.largest_dbu * magnifications_.back()};
+    return {{}, depth() + 1, summary.levels, summary.largest_dbu * levels_.back().magnification};
   }
 
   /// Sets the task's area from one in the current cell, and says whether the visitor wants it.
   bool appraise(Task& task, const Area& local) {
     pace_.step();
+    if (!local.meets(levels_.back().within)) return false;
     task.region.area = path_.back().to_top(local);
     task.rank = visitor_.rank(task.region);
     return task.rank < Visitor::kSkip;
@@ -112,13 +130,15 @@ private:
 
   void offer_node(Task& task, BoxTree::Node node) {
     const BoxTree& tree = task.elements->tree;
+    const Area box = tree.box(node);
+    if (!box.meets(levels_.back().within)) return;
     if (task.summaries != nullptr) {
       const Summary& summary = task.summaries[tree.number(node)];
       if (!leads_on(summary)) return;
       task.region = region_of(summary);
     }
     task.node = node;
-    if (appraise(task, tree.box(node))) tasks_.push_back(task);
+    if (appraise(task, box)) tasks_.push_back(task);
   }
 
   void open_node(Task task) {
@@ -138,10 +158,11 @@ private:
     if (depth() == 0 && !visitor_.admits(task.element)) return;
     if (task.element.kind == ElementKind::kPlacement) {
       const Placement& placement = cell().placements[task.element.index];
+      task.first = trail_.extent(placement);
+      if (placement.repetition == kNone && !task.first.meets(levels_.back().within)) return;
       const Summary summary = trail_.summary(placement);
       if (selection_.filter.hides(placement.cell) || !leads_on(summary)) return;
       task.region = region_of(summary);
-      task.first = trail_.extent(placement);
     } else {
       if (task.element.kind == ElementKind::kShape) pace_.skim(cell().shapes[task.element.index].point_count);
       task.first = rough_bounds(cell(), task.element);
@@ -205,7 +226,9 @@ private:
     const Placement& placement = cell().placements[element.index];
     const Affine placed{index_.matrix(placement.transform),
                         xy_of(placement.origin) + displacement(cell(), placement.repetition, element.copy)};
-    magnifications_.push_back(magnifications_.back() * index_.layout.transforms[placement.transform].magnification);
+    const Level& above = levels_.back();
+    levels_.push_back({above.magnification * index_.layout.transforms[placement.transform].magnification,
+                       taken_back(above.within, placed)});
     path_.push_back({placement.cell, element, path_.back().to_top.after(placed)});
     if (visitor_.enter(path_)) open_cell();
   }
@@ -220,7 +243,7 @@ private:
   LayerMask mask_;
   std::vector<Task> tasks_;
   std::vector<Instance> path_;
-  std::vector<double> magnifications_;  ///< For each of `path_`.
+  std::vector<Level> levels_;  ///< For each of `path_`.
 };
 
 }  // namespace
@@ -240,12 +263,10 @@ bool walk_placements(const Selection& selection, const Trail& trail, Visitor& vi
 bool for_each_shape(const Selection& selection, const Area& box, Pace& pace,
                     const std::function<void(InstancePath, const Element&, LayerIndex)>& visit) {
   struct InBox : Visitor {
-    double rank(const Region& region) override { return region.area.meets(box) ? 0 : kSkip; }
     void visit(InstancePath path, const Element& element, LayerIndex layer) override { call(path, element, layer); }
-    Area box;
     std::function<void(InstancePath, const Element&, LayerIndex)> call;
   } visitor;
-  visitor.box = box;
+  visitor.within = box;
   visitor.call = visit;
   return walk_shapes(selection, visitor, pace);
 }

@@ -30,7 +30,7 @@ public:
 
   /// Of neighbouring regions the lowest goes first, and equals go in an order that depends on the layout alone. It is
   /// asked again just before going in, so a search for the nearest can tighten as it finds things.
-  virtual double rank(const Region& region) = 0;
+  virtual double rank(const Region& region) { return region.area.meets(within) ? 0 : kSkip; }
 
   /// Whether to look at the copies of an element of the top cell.
   virtual bool admits(const Element& /*element*/) { return true; }
@@ -41,6 +41,8 @@ public:
   /// A shape or text in the last instance of `path`, whose `rough_bounds` were not skipped.
   virtual void visit(InstancePath /*path*/, const Element& /*element*/, LayerIndex /*layer*/) {}
 
+  /// `rank` would skip whatever does not meet this box, so the walk need not ask. It is read once, at the start.
+  Area within = kEverywhere;
   bool done = false;  ///< Ends the walk.
 };
 

@@ -39,14 +39,13 @@ bool Cutter::cut_window(const Trapezoid& bare, const Carrier& carrier, const Are
   if (!slicer_.add(bare.corners())) return true;
   std::vector<LayerIndex> layers{carrier.layer};  // Of each polygon in the slicer.
   struct InWindow final : Visitor {
-    double rank(const Region& region) override { return region.area.overlaps(window) ? 0 : kSkip; }
+    double rank(const Region& region) override { return region.area.overlaps(within) ? 0 : kSkip; }
     void visit(InstancePath path, const Element& element, LayerIndex layer) override {
       done = take(path, element, layer);
     }
-    Area window;
     std::function<bool(InstancePath, const Element&, LayerIndex)> take;
   } gather;
-  gather.window = window;
+  gather.within = window;
   gather.take = [&](InstancePath path, const Element& element, LayerIndex layer) {
     placed_outline(plan_.layout, path.back(), element, mask_outline_);
     if (slicer_.add(mask_outline_)) layers.push_back(layer);

@@ -66,7 +66,7 @@ private:
 template <class Visit>
 class NearPatch final : public query::Visitor {
 public:
-  NearPatch(const Patch& patch, Visit visit) : patch_(patch), visit_(std::move(visit)) {}
+  NearPatch(const Patch& patch, Visit visit) : patch_(patch), visit_(std::move(visit)) { within = patch.bounds(); }
 
   double rank(const query::Region& region) override { return patch_.meets(region.area) ? 0 : kSkip; }
   void visit(query::InstancePath path, const query::Element& element, LayerIndex layer) override {

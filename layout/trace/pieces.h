@@ -20,12 +20,11 @@ struct PlacedShape {
 /// found near something, so the cost follows the net and not the chip.
 class Pieces {
 public:
-  static constexpr Area kEverywhere{-query::kInfinity, -query::kInfinity, query::kInfinity, query::kInfinity};
   /// Takes one of the pieces that were asked about, and one that touches it.
   using Touching = std::function<void(PieceId, PieceId other)>;
 
   /// Nothing outside `window` exists for it.
-  Pieces(const Plan& trace_plan, TraceOptions options, const Area& window = kEverywhere);
+  Pieces(const Plan& trace_plan, TraceOptions options, const Area& window = query::kEverywhere);
 
   [[nodiscard]] size_t size() const { return trapezoids.size(); }
   [[nodiscard]] const Trapezoid& operator[](PieceId piece) const { return trapezoids[piece]; }

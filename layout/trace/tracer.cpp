@@ -97,7 +97,7 @@ void draw(const Pieces& pieces, std::span<const PieceId> members, Drawing& drawi
 
 double covered_area(Pieces& pieces, std::span<const PieceId> members) {
   query::Cover cover;
-  cover.reset(Pieces::kEverywhere);
+  cover.reset(query::kEverywhere);
   for (const PieceId member : members) cover.add(pieces[member].corners());
   return cover.area(pieces.pace);
 }

@@ -40,13 +40,11 @@ query::Screen screen_of(const wire::View& view, const Snapshot& snapshot, double
 bool has_shapes_in(const query::Selection& selection, const Area& box, const std::stop_token& stop) {
   constexpr uint64_t kMostSteps = 100'000;
   struct FirstInBox : query::Visitor {
-    double rank(const query::Region& region) override { return region.area.meets(box) ? 0 : kSkip; }
     void visit(query::InstancePath /*path*/, const query::Element& /*element*/, LayerIndex /*layer*/) override {
       done = true;
     }
-    Area box;
   } visitor;
-  visitor.box = box;
+  visitor.within = box;
   query::Pace pace(stop, kMostSteps);
   return !query::walk_shapes(selection, visitor, pace) || visitor.done;
 }

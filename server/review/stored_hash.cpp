@@ -18,8 +18,7 @@ public:
 
   template <class... Numbers>
   Hash& add(Numbers... numbers) {
-    constexpr double kSteps = 1e6;
-    ((value = mix_key(value + std::bit_cast<uint64_t>(std::rint(static_cast<double>(numbers) * kSteps) + 0.0))), ...);
+    ((value = mix_key(value + bits_of(numbers))), ...);
     return *this;
   }
   Hash& add(const Affine& to) {
@@ -27,16 +26,26 @@ public:
   }
 
   uint64_t value;
+
+private:
+  static constexpr double kSteps = 1e6;
+
+  static uint64_t bits_of(std::integral auto whole) { return std::bit_cast<uint64_t>(whole * kSteps); }
+  static uint64_t bits_of(double number) {
+    const double steps = number * kSteps;
+    const bool is_whole = std::abs(steps) < 0x1p62 && static_cast<double>(static_cast<int64_t>(steps)) == steps;
+    return std::bit_cast<uint64_t>((is_whole ? steps : std::rint(steps)) + 0.0);  // Rounding is a slow call.
+  }
 };
 
 class Hasher final : public Visitor {
 public:
   Hasher(const Layout& layout, const Area& box_dbu, CellHashes& known, Pace& pace)
-      : layout_(layout), box_(box_dbu), pace_(pace), contents_(known) {
+      : layout_(layout), pace_(pace), contents_(known) {
+    within = box_dbu;
     known.resize(layout.cells.size());
+    std::ranges::transform(layout.transforms, std::back_inserter(matrices_), matrix_of);
   }
-
-  double rank(const query::Region& region) override { return region.area.meets(box_) ? 0 : kSkip; }
 
   bool enter(InstancePath path) override { return !take_whole(path.back()); }
 
@@ -51,7 +60,7 @@ public:
   bool take_whole(const Instance& instance) {
     const Box& bounds = layout_.cells[instance.cell].bounds;
     if (bounds.empty()) return true;
-    if (!box_.holds(instance.to_top(Area::of(bounds)))) return false;
+    if (!within.holds(instance.to_top(Area::of(bounds)))) return false;
     sum += Hash(contents_of(instance.cell)).add(instance.to_top).value;
     return true;
   }
@@ -90,7 +99,7 @@ private:
     }
     for (const Placement& placement : cell.placements) {
       if (layout_.cells[placement.cell].bounds.empty()) continue;
-      const Affine to_parent{matrix_of(layout_.transforms[placement.transform]), xy_of(placement.origin)};
+      const Affine to_parent{matrices_[placement.transform], xy_of(placement.origin)};
       total += repeated(Hash(contents_of(placement.cell)).add(to_parent), placement.repetition);
     }
     pace_.step();
@@ -98,9 +107,9 @@ private:
   }
 
   const Layout& layout_;
-  const Area box_;
   Pace& pace_;
   CellHashes& contents_;  ///< By cell. 0 until it is needed.
+  std::vector<Matrix> matrices_;
   std::vector<Xy> outline_;
 };
 

@@ -1,7 +1,9 @@
 #include <gmock/gmock.h>
 
+#include "server/review/stored_hash.h"
 #include "tests/server/comparer.h"
 #include "tests/server/program.h"
+#include "tests/support/random_layout.h"
 
 namespace diecast {
 namespace {
@@ -123,6 +125,14 @@ TEST_F(CommentAreas, NotesFollowARenamedTopCellAndNoOther) {
   server.lobby.reload(chip_named("v4", 19), sha256_of('e'));
   owner.watch_next_revision();
   EXPECT_THAT(cells_of(owner), ElementsAre("v1", "v1_block", "v2"));
+}
+
+TEST(StoredHash, IsWhatEarlierReleasesStored) {
+  const Layout layout = random_layout(1);
+  const LayoutIndex index(layout);
+  CellHashes known;
+  EXPECT_EQ(stored_hash(index, kTop, {-1000, -1000, 1000, 1000}, known, {}), 9823707788864492704U);
+  EXPECT_EQ(stored_hash(index, kTop, {-3, -3, 3, 3}, known, {}), 8581523320317198059U);
 }
 
 TEST_F(CommentAreas, OneSquareIsNoticedInAnAreaTooCrowdedToMerge) {
