@@ -44,10 +44,10 @@ struct H264Decoder::State {
   std::string padded;
 };
 
-H264Decoder::H264Decoder() : state_(std::make_unique<State>()) {
+H264Decoder::H264Decoder(int threads) : state_(std::make_unique<State>()) {
   state_->context->err_recognition = AV_EF_EXPLODE;
   state_->context->thread_type = FF_THREAD_SLICE;
-  state_->context->thread_count = 0;  // One a core.
+  state_->context->thread_count = threads;
   check_ffmpeg(ffmpeg().avcodec_open2(state_->context.get(), ffmpeg().avcodec_find_decoder(AV_CODEC_ID_H264), nullptr),
                "open the H.264 decoder");
 }

@@ -18,7 +18,8 @@ class Frame;
 
 class H264Decoder {
 public:
-  H264Decoder();
+  /// 0 takes a thread for each core.
+  explicit H264Decoder(int threads = 0);
   ~H264Decoder();
 
   /// The luma plane, valid until the next call. Throws unless the access unit gives its picture at once.

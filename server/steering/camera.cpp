@@ -3,10 +3,10 @@
 #include <array>
 #include <cmath>
 #include <glm/gtc/matrix_access.hpp>
-#include <glm/gtc/matrix_transform.hpp>
 #include <glm/gtc/type_ptr.hpp>
 
 #include "protocol/diecast.pb.h"
+#include "renderer/space/space_view.h"
 #include "renderer/view.h"
 #include "server/net/peer.h"
 
@@ -81,12 +81,6 @@ Grid grid_in_space(const glm::dmat4& clip, const glm::dvec2& size_px, const wire
               staging.value()}};
 }
 
-glm::dmat4 view_matrix_of(const Eye& eye) {
-  const glm::dmat4 tilted = glm::rotate(glm::dmat4(1), -glm::radians(eye.tilt_deg), {1, 0, 0});
-  const glm::dmat4 turned = glm::rotate(tilted, glm::radians(eye.turn_deg), {0, 0, 1});
-  return glm::translate(turned, -glm::make_vec3(eye.target_dbu.data()));
-}
-
 }  // namespace
 
 Camera from_wire(const wire::Camera& message) {
@@ -143,8 +137,10 @@ void to_wire(const Camera& camera, wire::Camera& message) {
   projection[0][0] = 2 / (size_px.x * scale);
   projection[1][1] = 2 / (size_px.y * scale);
   if (const std::optional<Eye>& eye = camera.grid.eye) {
-    view = view_matrix_of(*eye);
-    projection[2][3] = -eye->nearness;
+    const SpaceView space = view_from({}, {eye->target_dbu, scale, eye->tilt_deg, eye->turn_deg, eye->nearness},
+                                      static_cast<uint32_t>(size_px.x), static_cast<uint32_t>(size_px.y));
+    view = glm::make_mat4(space.view.data());
+    projection = glm::make_mat4(space.projection.data());
     to_wire(eye->staging, *message.mutable_staging());
   }
 

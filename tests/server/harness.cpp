@@ -1,5 +1,6 @@
 #include "tests/server/harness.h"
 
+#include <spdlog/spdlog.h>
 #include <webp/decode.h>
 
 #include "layout/demo/demo_chip.h"
@@ -8,6 +9,9 @@ namespace diecast {
 namespace {
 
 constexpr int64_t kSquarePx = 128;
+
+/// Made before any thread starts, as in the program: ThreadSanitizer cannot see how spdlog guards its first use.
+[[maybe_unused]] const spdlog::logger* const first_logger = spdlog::default_logger_raw();
 
 }  // namespace
 

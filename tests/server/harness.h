@@ -81,7 +81,7 @@ private:
   void handle(const wire::ServerMessage& message);
   void keep(const wire::Piece& piece);
 
-  H264Decoder decoder_;
+  H264Decoder decoder_{1};  // ThreadSanitizer cannot see how libavcodec's threads take turns.
 };
 
 /// What `diecast render` draws for the camera, as RGBX.

@@ -347,7 +347,7 @@ TEST_P(SoftwareEncoder, RefinesAnUnchangedPictureWithoutAKeyFrame) {
   const Pixels nv12{luma.data(), 256, 256, 128};
   const auto encoder = row_.open({256, 128, 48});
   const Region corner{0, 0, 16, 16};
-  H264Decoder decoder;
+  H264Decoder decoder(1);
   const auto error_at = [&](int quantizer) {
     const std::string unit = encoder->encode(nv12, quantizer, {&corner, 1});
     EXPECT_EQ(unit.find("\0\0\1\x65"s) != std::string::npos, quantizer == 48);
@@ -390,7 +390,7 @@ TEST(ParameterSet, OfEveryWorkingEncoderForbidsReordering) {
       bits += std::bitset<8>(byte).to_string();
     }
     EXPECT_NE(bits.find("11110000100000000100001"), std::string::npos) << row.name;
-    EXPECT_NEAR(H264Decoder().decode(unit).bytes[0], 100, 2);
+    EXPECT_NEAR(H264Decoder(1).decode(unit).bytes[0], 100, 2);
   }
 }
 
