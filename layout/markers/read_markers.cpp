@@ -1,5 +1,6 @@
 #include "layout/markers/read_markers.h"
 
+#include <algorithm>
 #include <cstring>
 #include <fstream>
 
@@ -13,14 +14,19 @@
 namespace diecast {
 namespace {
 
-TextSource text_in(std::string_view bytes) {
+struct MarkerInput {
+  TextSource source;
+  uint64_t file_bytes = 0;
+};
+
+MarkerInput text_in(std::string_view bytes) {
   const auto read_at = [bytes](uint64_t offset, std::span<uint8_t> into) {
     std::memcpy(into.data(), bytes.data() + offset, into.size());
   };
-  return {read_at, bytes.size(), kMaxDroppedMarkerBytes};
+  return {{read_at, bytes.size(), kMaxDroppedMarkerBytes}, bytes.size()};
 }
 
-TextSource text_at(const std::filesystem::path& path) {
+MarkerInput text_at(const std::filesystem::path& path) {
   std::error_code error;
   const std::filesystem::file_status status = std::filesystem::status(path, error);
   if (error) throw InputError("cannot open the file: " + error.message());
@@ -33,27 +39,29 @@ TextSource text_at(const std::filesystem::path& path) {
       throw InputError("the file changed while it was being read");
     }
   };
-  return {read_at, static_cast<uint64_t>(file->tellg()), kMaxMarkerFileBytes};
+  const auto bytes = static_cast<uint64_t>(file->tellg());
+  return {{read_at, bytes, kMaxMarkerFileBytes}, bytes};
 }
 
-void append_rest(std::string& text, TextSource& source, uint64_t max_bytes) {
+void append_rest(std::string& text, MarkerInput& from, uint64_t max_bytes) {
   constexpr size_t kStepBytes = 1 << 20;
-  while (source.append_to(text, kStepBytes)) {
+  text.reserve(std::min({from.file_bytes, max_bytes, kMaxMarkerFileBytes}));
+  while (from.source.append_to(text, kStepBytes)) {
     if (text.size() > max_bytes) refuse_markers_past(max_bytes);
   }
 }
 
-std::string whole_text(TextSource source, uint64_t max_bytes) {
+std::string whole_text(MarkerInput from, uint64_t max_bytes) {
   std::string text;
-  append_rest(text, source, max_bytes);
+  append_rest(text, from, max_bytes);
   return text;
 }
 
-MarkerSet read_text(TextSource source, const std::function<std::string()>& waiver_text, uint64_t max_bytes) {
+MarkerSet read_text(MarkerInput from, const std::function<std::string()>& waiver_text, uint64_t max_bytes) {
   std::string text;
   while (TextScanner(text).at_end()) {
     if (text.size() > max_bytes) refuse_markers_past(max_bytes);
-    if (!source.append_to(text, text.size() + 1)) throw InputError("the file is empty");
+    if (!from.source.append_to(text, text.size() + 1)) throw InputError("the file is empty");
   }
   if (text.starts_with(kGdsMagic) || text.starts_with("%SEMI-OASIS")) {
     throw InputError("this is a layout, not a marker file");
@@ -61,8 +69,8 @@ MarkerSet read_text(TextSource source, const std::function<std::string()>& waive
   if (text.find('\0') != std::string::npos) {
     throw InputError("this is not text; markers must be a KLayout .lyrdb or Calibre ASCII results");
   }
-  if (TextScanner(text).take("<")) return read_lyrdb(std::move(text), source, max_bytes);
-  append_rest(text, source, max_bytes);
+  if (TextScanner(text).take("<")) return read_lyrdb(std::move(text), from.source, max_bytes);
+  append_rest(text, from, max_bytes);
   return read_calibre(text, waiver_text(), max_bytes);
 }
 

@@ -129,6 +129,12 @@ TEST(LyrdbWriter, KeepsPeoplesTextAsText) {
   EXPECT_EQ(back.text(back.values.at(0).text), text);
 }
 
+TEST(CalibreReader, ReadsACoordinateHoweverItIsSpelt) {
+  const MarkerSet set =
+      parse_markers("top 1\nwidth\n1 1 0 today\np 1 3\n-12 007\n+3\t2.5\n1e3 0000000000000000000004\n");
+  EXPECT_EQ(set.points, (std::vector<MarkerPoint>{{-12, 7}, {3, 2.5}, {1000, 4}}));
+}
+
 TEST(CalibreReader, ReadsPolygonsEdgesAndProperties) {
   const MarkerSet set = parse_markers(calibre_sample());
   ASSERT_EQ(set.markers.size(), 5);
