@@ -151,7 +151,8 @@ TEST(Diff, FindsACopyInEachOrientation) {
 TEST(Diff, RefusesWhatIsTooDifferentAndSuggestsAnOffset) {
   const Layout a = vias({{{}, square_lattice(100, 100)}});
   const Layout b = vias({{{30, -1010}, square_lattice(100, 100)}});
-  EXPECT_THAT([&] { compared(a, b, {.max_pieces = 1000}); }, ThrowsMessage<TooLarge>(HasSubstr("--offset 0.03,-1.01")));
+  EXPECT_THAT([&] { compared(a, b, {.max_pieces = 1000}); },
+              ThrowsMessage<TooLarge>(AllOf(HasSubstr("--offset 0.03,-1.01"), HasSubstr("raise --max-pieces"))));
   EXPECT_TRUE(compared(a, b, {.offset_um = {0.03, -1.01}}).same());
   EXPECT_THAT([&] { compared(a, b, {.offset_um = {0.0305, 0}}); }, ThrowsMessage<InputError>(HasSubstr("grid")));
 
