@@ -107,7 +107,7 @@ function bindMinimap(canvas: HTMLCanvasElement, { rig }: Viewport, chart: () => 
   canvas.addEventListener("lostpointercapture", () => (held = undefined));
 }
 
-/** Returns the minimap's component. It stays away while the whole cell is in view and nobody else is about. */
+/** Returns the minimap's component. It stays away while everybody has the whole cell in view. */
 export function createMinimap({ viewer, ground }: Workbench) {
   const { viewport } = viewer;
   const canvas = document.createElement("canvas");
@@ -115,9 +115,10 @@ export function createMinimap({ viewer, ground }: Workbench) {
   const orientation = computed(() => viewport.plan.value.orientation);
   const viewDbu = computed(() => visibleBox(viewport.plan.value, viewport.size.value));
   const wanted = computed(() => {
-    const [chip, view] = [bounds.value, viewDbu.value];
-    const cut = chip && (view.x0 > chip.x0 || view.y0 > chip.y0 || view.x1 < chip.x1 || view.y1 < chip.y1);
-    return showsMinimap.value && (cut === true || minimapViews.value.length > 0);
+    const chip = bounds.value;
+    const cuts = (view: Box) =>
+      chip && (view.x0 > chip.x0 || view.y0 > chip.y0 || view.x1 < chip.x1 || view.y1 < chip.y1);
+    return showsMinimap.value && [viewDbu.value, ...minimapViews.value.map(({ boxDbu }) => boxDbu)].some(cuts);
   });
   const chart = computed(() => {
     const [density, { width, height }] = [viewport.density.value, viewport.size.value];

@@ -50,8 +50,9 @@ function offerAfterReload({ comparing: { bench, wanted }, commands }: Parts): vo
     const notice = news.value;
     if (!notice || wanted.peek()) return;
     untracked(() => calls.call(Service.method.listSides, {})).then(({ sides }) => {
-      if (bench.notice.value !== notice || sides[0]?.kind !== OtherSide_Kind.PREVIOUS) return;
-      bench.notice.value = { ...notice, action: { label: "What changed?", run: commands.previous.run } };
+      const shown = bench.notice.value;
+      if (!shown?.text.startsWith(notice.text) || sides[0]?.kind !== OtherSide_Kind.PREVIOUS) return;
+      bench.notice.value = { ...shown, action: { label: "What changed?", run: commands.previous.run } };
     }, bench.report);
   });
 }

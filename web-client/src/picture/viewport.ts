@@ -77,6 +77,7 @@ export class Viewport {
 
     watchCanvasSize(this.canvas, (sizePx, density) => {
       this.sized = true;
+      this.rig.coveredPx = parseFloat(getComputedStyle(this.canvas).scrollMarginTop) * density;
       this.rig.resize(sizePx, density / this.density.value);
       batch(() => {
         this.density.value = density;

@@ -26,7 +26,6 @@ export function addSpace(bench: Workbench): void {
     group,
     keys: ["V"],
     icon: Cube,
-    inMenu: true,
     enabled: () => viewport.inSpace.value || layout.value?.top?.boundsDbu !== undefined,
     checked: () => viewport.inSpace.value,
     run: () => space.toggle(),

@@ -137,8 +137,10 @@ export function snapped(camera: Camera): Camera {
   return { ...camera, left: Math.round(camera.left), top: Math.round(camera.top) };
 }
 
+export const USUAL_FILL = 0.94;
+
 /** The camera that centres `box`, so large that it takes `fill` of the width or the height. */
-export function fitted(box: Box, sizePx: Size, orientation: number, fill = 0.94): Camera {
+export function fitted(box: Box, sizePx: Size, orientation: number, fill = USUAL_FILL): Camera {
   const extent = turn({ x: Math.max(box.x1 - box.x0, 1), y: Math.max(box.y1 - box.y0, 1) }, orientation);
   const dbuPerPx = Math.max(Math.abs(extent.x) / sizePx.width, Math.abs(extent.y) / sizePx.height) / fill;
   return pinned(middleOf(box), centreOf(sizePx), dbuPerPx, orientation);

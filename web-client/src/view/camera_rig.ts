@@ -3,6 +3,7 @@ import {
   centreOf,
   clamp,
   fitted,
+  middleOf,
   mirrored,
   panned,
   pinned,
@@ -11,6 +12,7 @@ import {
   snapped,
   toLayout,
   turnedBy,
+  USUAL_FILL,
   visibleBox,
   type Box,
   type Camera,
@@ -30,6 +32,8 @@ const MIN_DBU_PER_PX = 1 / 256;
 const MAX_DBU_PER_PX = 1e11;
 const MAX_WORLD_PX = 2 ** 41;
 const MAX_ZOOM_OUT_FROM_FIT = 16;
+/** On a small screen the controls may cover some of the layout, rather than leave it tiny. */
+const LEAST_FILL = 0.8;
 /** The layout's edge stays this part of the viewport away from leaving it. */
 const KEEP_IN_VIEW = 0.05;
 /** In 3D, how many viewports the target may stray from the layout, and from its stack. */
@@ -59,6 +63,8 @@ interface Glide {
 export class CameraRig {
   /** False makes every glide a jump, and turns inertia off. */
   animated = true;
+  /** How much of each edge the page's controls cover. The whole layout is fitted inside that. */
+  coveredPx = 0;
   /** The heights of the layers on show, and the box that they are cut to. */
   spanOf: (staging: Staging) => Span & { readonly clip?: Box | undefined } = () => ({ bottom: 0, top: 0 });
 
@@ -333,7 +339,17 @@ export class CameraRig {
   }
 
   private whole(orientation: number, pose: Pose | undefined): Place {
-    if (!pose) return { plan: this.fitting(this.bounds, orientation) };
+    if (!pose) {
+      const fill = (sidePx: number) => clamp(1 - (2 * this.coveredPx) / sidePx, LEAST_FILL, USUAL_FILL);
+      const { width, height } = this.sizePx;
+      const { dbuPerPx } = fitted(
+        this.bounds,
+        { width: width * fill(width), height: height * fill(height) },
+        orientation,
+        1,
+      );
+      return { plan: pinned(middleOf(this.bounds), centreOf(this.sizePx), this.allowed(dbuPerPx), orientation) };
+    }
     return this.framed(this.spanOf(pose.staging).clip ?? this.bounds, orientation, pose);
   }
 

@@ -12,6 +12,7 @@ import {
   toLayout,
   toScreen,
   travelled,
+  USUAL_FILL,
   type Box,
   type Camera,
   type Point,
@@ -117,7 +118,7 @@ export function slid(stance: Stance, size: Size, pivot: Xyz, byPx: Point): Stanc
 }
 
 /** Looks at the middle of a block, from so far that it takes `fill` of the width or the height. */
-export function framing(pose: Pose, boxDbu: Box, { bottom, top }: Span, size: Size, fill = 0.94): Stance {
+export function framing(pose: Pose, boxDbu: Box, { bottom, top }: Span, size: Size, fill = USUAL_FILL): Stance {
   const target = { ...pose, ...middleOf(boxDbu), z: (bottom + top) / 2 };
   const needs = cornersOf(boxDbu).flatMap((corner) =>
     [bottom, top].map((height) => {

@@ -59,6 +59,7 @@ test("a phone follows a desktop, breaks away, returns, and stays through a resta
   await lead.choose(`Start following ${MARKUP_NAME}`);
   await lead.awaitText(".follow-banner", `Following ${MARKUP_NAME}`);
   await designer.awaitText(".people-button", /^1/);
+  expect(await lead.tab.$(".minimap:not([hidden])"), "a minimap of two whole views").toBeNull();
 
   await designer.change(() => designer.type("zz"));
   await designer.change(() => designer.drag({ x: 300, y: 200 }, { x: -60, y: 25 }));
@@ -83,6 +84,20 @@ test("a phone follows a desktop, breaks away, returns, and stays through a resta
   await designer.awaitText(".people-button", /^1/);
   await designer.change(() => designer.type("Z"));
   await expectSameView(lead, designer);
+});
+
+test("one who comes late is offered to follow", async () => {
+  const designer = await enter(suite.user, "Designer");
+  await designer.change(() => designer.type("zz"));
+  const lead = await enter(await suite.join(), "Lead");
+  await lead.choose("Follow Designer");
+  await designer.awaitText(".people-button", /^1/);
+
+  const guest = await suite.join();
+  await guest.tab.goto(suite.server.link());
+  await guest.awaitText(".notice", "Designer is presenting");
+  await guest.click(".notice button", "Follow");
+  await expectSameView(guest, designer);
 });
 
 test("a presenter summons the room, which sees the cursor, a fading laser, rulers and another top cell", async () => {

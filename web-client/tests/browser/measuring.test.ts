@@ -251,7 +251,7 @@ describe("a coupler that a script writes again", () => {
   }
   const suite = chromiumSuite(() => Server.serve((folder) => write(folder, 200)));
 
-  test("keeps the view and the rulers under the top cell's new name", async () => {
+  test("keeps the view under the top cell's new name, and measures its gap again", async () => {
     const user = await suite.join(DESKTOP);
     await user.open(`${suite.server.link()}&box=15,-3,25,4`);
     await user.takeTool("Ruler");
@@ -259,14 +259,21 @@ describe("a coupler that a script writes again", () => {
     await chooseMeasure(user, "Width or gap");
     await tapAt(user, 20, 0.6);
     await awaitReadings(user, "0.200 µm");
+    await tapAt(user, 18, 0.25);
+    await awaitReadings(user, "0.500 µm", "0.200 µm");
+    await chooseMeasure(user, "Between shapes");
+    for (const yUm of [0.25, 0.95]) await tapAt(user, 23, yUm);
+    await awaitReadings(user, "0.200 µm", "0.500 µm", "0.200 µm");
     const before = await user.view();
 
     write(suite.server.folder, 300);
-    await user.awaitText(".notice", /new version\.(?!.*no cell)/);
+    await user.awaitText(".notice", /new version\. The distance of 0\.200 µm is now 0\.300 µm, and 1 other ruler/);
     await eventually(async () => expect(await user.view()).toEqual({ ...before, topCell: "coupler_gap300" }));
-    await tapAt(user, 22, 0.6);
-    await awaitReadings(user, "0.300 µm", "0.200 µm");
+    await awaitReadings(user, "0.300 µm", "0.500 µm", "0.300 µm");
     await user.page.reload();
-    await awaitReadings(user, "0.300 µm", "0.200 µm");
+    await awaitReadings(user, "0.300 µm", "0.500 µm", "0.300 µm");
+
+    write(suite.server.folder, 0);
+    await user.awaitText(".ruler-row:last-child", /^0\.300 µmLength/);
   });
 });

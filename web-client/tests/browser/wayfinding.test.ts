@@ -116,3 +116,14 @@ test("the exported picture is the sharp one, with rulers and a scale bar", async
   await user.keys("Shift", "E");
   await user.awaitText(".notice", "Copied the picture.");
 });
+
+test("the whole cell lies clear of the tools, and a tablet's menu fits its screen", async () => {
+  const user = await suite.join({ width: 1024, height: 768, touch: true });
+  await user.open(suite.server.link());
+  const tools = await user.box(".tool-bar");
+  expect((await user.pointAt(0, 0)).x).toBeGreaterThan(tools.x + tools.width);
+
+  await user.choose("Menu");
+  const { y, height } = await eventually(() => user.box(".theme-choice"));
+  expect(y + height).toBeLessThanOrEqual(768);
+});

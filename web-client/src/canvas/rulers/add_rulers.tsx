@@ -11,6 +11,7 @@ import { dbuUmOf, subjectOf } from "../../on_show";
 import { drawAim } from "./aim_drawing";
 import { drawMagnifier } from "./magnifier";
 import { Measuring } from "./measuring";
+import { remeasureOnReload } from "./remeasure";
 import { pointsOf, rulerText } from "./ruler";
 import { drawHandles, drawRuler, drawRulers } from "./ruler_drawing";
 import { MODES, RulerOptions } from "./ruler_options";
@@ -33,6 +34,7 @@ export function addRulers(bench: Workbench): { store: RulerStore; measuring: Mea
       if (layout?.top) store.open(layout.id, layout.top.name, layout.formerTop);
     });
   });
+  remeasureOnReload(bench, store);
   bench.tool.subscribe(() => (store.chosen.value = undefined));
 
   const { undo, clear } = addCommands(bench, store, measuring);

@@ -67,6 +67,11 @@ export class RulerStore {
     this.chosen.value = ruler;
   }
 
+  /** As one step of the history. */
+  replace(successors: ReadonlyMap<Ruler, Ruler>): void {
+    if (successors.size) this.change(this.rulers.value.map((ruler) => successors.get(ruler) ?? ruler));
+  }
+
   remove(ruler: Ruler): void {
     if (this.rulers.value.includes(ruler)) this.change(this.rulers.value.filter((other) => other !== ruler));
   }
