@@ -24,8 +24,11 @@ export function formatCoordinate(valueDbu: number, dbuUm: number): string {
   return (Math.round(valueDbu) * dbuUm).toFixed(decimals);
 }
 
+let compactFormat: Intl.NumberFormat | undefined;
+
 /** Such as "12K". */
-export const compact = (count: number): string => count.toLocaleString("en", { notation: "compact" });
+export const compact = (count: number): string =>
+  (compactFormat ??= new Intl.NumberFormat("en", { notation: "compact" })).format(count);
 
 export const counted = (count: number, noun: string): string =>
   `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
