@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(diecast VERSION 0.2.0 LANGUAGES CXX)
+project(diecast VERSION 0.3.0 LANGUAGES CXX)
 
 option(DIECAST_TESTS "Build the tests and benchmarks" OFF)
 
