@@ -78,6 +78,15 @@ bool holds_anything(soci::session& sql, const std::vector<StoredTable>& tables) 
   });
 }
 
+/// A command that was not given the server's options leaves an empty database, whose backup would look as good.
+bool has_been_used(Engine& engine, long long version) {
+  std::vector<StoredTable> tables = lasting_tables(version);
+  if (version == std::ssize(migrations())) tables.push_back({"libraries"});  // One that nobody has visited yet.
+  bool used = false;
+  engine.read([&](soci::session& sql) { used = holds_anything(sql, tables); });
+  return used;
+}
+
 void carry_revocations(soci::session& from, soci::session& to) {
   for (const char* table : {"links", "tokens"}) {
     std::string id;
@@ -109,8 +118,11 @@ fs::path name_for_replaced(const fs::path& folder) {
 UploadTally back_up(Engine& engine, const fs::path& file, const UploadPlace& uploads) {
   if (fs::exists(fs::symlink_status(file))) throw InputError(file.string() + " is there already; name a new file");
   const long long version = version_of(engine);
-  if (version == 0) throw InputError(engine.name + ": diecast has stored nothing there; see --data and --database");
   if (version > std::ssize(migrations())) throw InputError(engine.name + " is from a newer diecast; run that one");
+  if (!has_been_used(engine, version)) {
+    throw InputError(engine.name +
+                     ": diecast has stored nothing there; give the server's --config, --data or --database");
+  }
 
   const fs::path folder = fs::absolute(file).parent_path();
   if (!uploads.folder.empty() && lies_in(fs::weakly_canonical(folder).native(), uploads.folder.native())) {

@@ -59,15 +59,16 @@ void print_paths(const std::set<std::string>& paths, std::FILE* stream) {
 }
 
 /// A server may have been given `--uploads` on its command line, of which a backup learns only from the audit log.
+/// There the words about an uploaded layout are its path, unlike those about markers.
 void name_uploads_elsewhere(Engine& engine, const fs::path& folder) {
   constexpr long long kFirstWithAudit = 6;
   std::set<std::string> elsewhere;
   engine.read([&](soci::session& sql) {
     if (schema_version(sql) < kFirstWithAudit) return;
     std::string path;
-    soci::statement rows =
-        (sql.prepare << "SELECT path FROM layouts WHERE id IN (SELECT layout FROM audit WHERE deed = 'uploaded')",
-         soci::into(path));
+    soci::statement rows = (sql.prepare << "SELECT path FROM layouts WHERE id IN"
+                                           " (SELECT layout FROM audit WHERE deed = 'uploaded' AND what = audit.path)",
+                            soci::into(path));
     for (rows.execute(); rows.fetch();) {
       if (!is_retired(path) && (folder.empty() || !lies_in(path, folder.native()))) elsewhere.insert(path);
     }

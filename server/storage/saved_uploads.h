@@ -24,7 +24,7 @@ struct UploadTally {
 /// Adds the regular files below the folder, which is canonical, but for those that are still arriving.
 UploadTally save_uploads(const UploadPlace& place, Engine& backup);
 
-/// Where they were. Nothing if `backup` holds none, as is so of all that diecast 0.2.0 and earlier made.
+/// Where they were. Nothing if `backup` holds none, or is from before backups did.
 std::optional<UploadPlace> place_of_saved_uploads(Engine& backup);
 
 /// Each file appears whole in `folder`, which is canonical. None that is there is lost, so this can be repeated.

@@ -291,7 +291,8 @@ TEST_F(Commands, BackUpUploadsUnlessToldNotToAndNameThoseThatTheyMiss) {
   }
   {
     Access access(data_);
-    audit(access.database(), {}, Deed::kUploaded, access.layout_id(home / "shared/sent.gds"));
+    audit(access.database(), {}, Deed::kUploaded, access.layout_id(home / "shared/sent.gds"), home / "shared/sent.gds");
+    audit(access.database(), {}, Deed::kUploaded, access.layout_id(file_), "markers");
   }
   const auto run = [&](const Arguments& arguments) {
     Process process = start(arguments);
@@ -334,6 +335,11 @@ TEST_P(Data, FollowsAFolderThatHasMovedButNeverOverwritesAReview) {
   EXPECT_EQ(after.layout_id(later + "/a/chip.gds"), chip);
   EXPECT_EQ(after.path_of(beside), earlier + "er/chip.gds");
   EXPECT_THAT(ApiTokens(after.database()).all().at(0).places, UnorderedElementsAre(later, later + "/a"));
+}
+
+TEST_F(Commands, RefuseToBackUpTheEmptyDatabaseThatASlipHasLeft) {
+  EXPECT_TRUE(refuses({"link"}, "no server"));
+  EXPECT_TRUE(refuses({"data", "backup", home_.path() / "backup"}, "has stored nothing"));
 }
 
 TEST_F(Commands, CarryDataFromSqliteIntoPostgresqlAndBack) {
