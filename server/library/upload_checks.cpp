@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/algorithm/string/split.hpp>
+#include <tuple>
 #include <vector>
 
 #include "layout/error.h"
@@ -17,6 +18,7 @@
 #include "layout/text.h"
 #include "renderer/style/lyp.h"
 #include "server/catalogue/file_kinds.h"
+#include "server/markers/marker_memory.h"
 #include "server/net/http.h"
 
 namespace diecast {
@@ -83,12 +85,15 @@ void check_upload_head(const std::string& name, std::string_view head) {
   }
 }
 
-void check_whole_upload(const std::string& name, const std::filesystem::path& file) {
+void check_whole_upload(const std::string& name, const std::filesystem::path& file, Residents& residents) {
   try {
     const FileNameKind kind = kind_of_name(name);
     if (kind == FileNameKind::kStyle) parse_lyp(read_small_file(file, kMaxLypBytes), name);
     if (kind == FileNameKind::kTechnology) parse_technology_file(read_small_file(file, kMostLytBytes), name);
-    if (kind == FileNameKind::kMarkers) read_markers(file);
+    if (kind == FileNameKind::kMarkers) {
+      std::ignore = MarkerMemory{&residents}.read(
+          [&](uint64_t max_bytes) { return read_markers(file, waiver_file_of(file), max_bytes); });
+    }
   } catch (const InputError& error) {
     throw HttpError(415, boost::replace_all_copy(displayable(error.what()), displayable(file.native()), name));
   }

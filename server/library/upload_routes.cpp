@@ -91,7 +91,7 @@ public:
   /// Returns the layout's id, if it is one.
   std::string finish() {
     check_upload_head(order_.name, head_);
-    check_whole_upload(order_.name, arrival_.path());
+    check_whole_upload(order_.name, arrival_.path(), order_.site.rooms.residents());
     const bool returns = order_.is_layout() && is_the_lost_file();
     std::string id;
     arrival_.complete([&] {

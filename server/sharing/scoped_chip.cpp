@@ -211,7 +211,8 @@ std::shared_ptr<Chip> cut_out(const Chip& whole, const Scope& scope, uint64_t ma
 std::shared_ptr<const Chip> open_part(Residents& residents, const Chip& whole, const Scope& scope,
                                       const Progress& progress) {
   return residents.admit(0, progress, [&](const Limits& limits, const SharedDevice& shared) {
-    const uint64_t max_bytes = memory_limit_bytes(limits) / 2;  // For the copy, and as much for its scene.
+    // For the copy, as much for its scene, and half as much for the queries' index.
+    const uint64_t max_bytes = memory_limit_bytes(limits) / 5 * 2;
     const std::shared_ptr<Chip> part = cut_out(whole, scope, max_bytes);
     part->renderer = std::make_unique<Renderer>(
         part->layout, shared.device, Renderer::Options{progress, max_bytes, part->top, {}, shared.make_gpu_room});
