@@ -6,6 +6,7 @@
 #include "server/access/holdings.h"
 #include "server/access/late_revocations.h"
 #include "server/access/token.h"
+#include "server/storage/statements.h"
 
 namespace diecast {
 namespace {
@@ -213,9 +214,7 @@ void Access::revoke(const std::string& credential) {
 bool Access::revoke_browser(const std::string& browser_id) {
   bool found = false;
   database_.write([&](session& sql) {
-    soci::statement deletion = (sql.prepare << "DELETE FROM browsers WHERE person = :id", use(browser_id));
-    deletion.execute(true);
-    found = deletion.get_affected_rows() > 0;
+    found = changes_a_row((sql.prepare << "DELETE FROM browsers WHERE person = :id", use(browser_id)));
   });
   return found;
 }

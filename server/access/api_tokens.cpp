@@ -4,6 +4,7 @@
 
 #include "layout/text.h"
 #include "server/access/token.h"
+#include "server/storage/statements.h"
 
 namespace diecast {
 
@@ -60,9 +61,7 @@ std::vector<ApiToken> ApiTokens::all() {
 bool ApiTokens::revoke(const std::string& id) {
   bool found = false;
   database_.write([&](session& sql) {
-    soci::statement update = (sql.prepare << "UPDATE tokens SET revoked = 1 WHERE id = :id", use(id));
-    update.execute(true);
-    found = update.get_affected_rows() > 0;
+    found = changes_a_row((sql.prepare << "UPDATE tokens SET revoked = 1 WHERE id = :id", use(id)));
   });
   return found;
 }

@@ -3,12 +3,13 @@
 #include <fmt/core.h>
 #include <soci/soci.h>
 
-#include <condition_variable>
+#include <chrono>
 
 #include "layout/error.h"
 #include "layout/text.h"
 #include "server/access/link.h"
 #include "server/base/arguments.h"
+#include "server/base/nap.h"
 #include "server/storage/database.h"
 #include "server/storage/database_error.h"
 
@@ -41,16 +42,13 @@ void forget_old_records(Database& database) {
 }
 
 void keep(const std::stop_token& stop, Database& database) {
-  std::mutex mutex;
-  std::condition_variable_any nap;
-  std::unique_lock lock(mutex);
   do {
     try {
       forget_old_records(database);
     } catch (const DatabaseError& error) {
       log_failure(error);
     }
-  } while (!nap.wait_for(lock, stop, std::chrono::hours(1), [&] { return stop.stop_requested(); }));
+  } while (nap(stop, std::chrono::hours(1)));
 }
 
 }  // namespace

@@ -10,6 +10,7 @@
 #include "layout/error.h"
 #include "server/access/audit_log.h"
 #include "server/storage/files.h"
+#include "server/storage/statements.h"
 
 namespace diecast {
 namespace {
@@ -44,11 +45,8 @@ struct Revocation {
 
   /// Several processes may find one file, and only the first makes a record.
   void store(soci::session& sql) const {
-    soci::statement update =
-        (sql.prepare << "UPDATE links SET revoked = 1 WHERE layout = :layout AND id = :id AND revoked = 0",
-         soci::use(record.layout_id), soci::use(link_id));
-    update.execute(true);
-    if (update.get_affected_rows() == 0) return;
+    const char* revoking = "UPDATE links SET revoked = 1 WHERE layout = :layout AND id = :id AND revoked = 0";
+    if (!changes_a_row((sql.prepare << revoking, soci::use(record.layout_id), soci::use(link_id)))) return;
     AuditRecord told = record;
     told.what = "link " + link_id;
     add_to_audit(sql, told);

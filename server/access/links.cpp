@@ -8,6 +8,7 @@
 
 #include "layout/text.h"
 #include "server/access/token.h"
+#include "server/storage/statements.h"
 
 namespace diecast {
 namespace {
@@ -33,11 +34,6 @@ void check_limits(const Link& link) {
   }
   const int64_t life_s = link.expires_unix_s - link.created_unix_s;
   if (life_s < 1 || life_s > Links::kMaxLifeS) throw std::invalid_argument("A link lasts from a second to 365 days.");
-}
-
-bool changes_a_row(soci::statement update) {
-  update.execute(true);
-  return update.get_affected_rows() > 0;
 }
 
 /// `person` and `source` are SQL, whose values `rows` already has.

@@ -1,9 +1,9 @@
 #include "server/review/review_desk.h"
 
 #include <algorithm>
-#include <condition_variable>
 
 #include "server/access/access.h"
+#include "server/base/nap.h"
 #include "server/review/area_print.h"
 #include "server/review/limits.h"
 #include "server/storage/database_error.h"
@@ -61,10 +61,7 @@ bool is_hashed(const Revision& revision) {
 /// Runs `job` twice a second. Of failures in a row, the first is logged.
 void keep_doing(const std::stop_token& stop, const std::function<void()>& job) {
   constexpr std::chrono::milliseconds kPeriod(500);
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any nap;
-  for (bool failing = false; !nap.wait_for(lock, stop, kPeriod, [&] { return stop.stop_requested(); });) {
+  for (bool failing = false; nap(stop, kPeriod);) {
     try {
       job();
       failing = false;

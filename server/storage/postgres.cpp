@@ -13,6 +13,7 @@
 #include <mutex>
 #include <thread>
 
+#include "server/base/nap.h"
 #include "server/storage/database_error.h"
 #include "server/storage/postgres_session.h"
 #include "server/storage/postgres_url.h"
@@ -265,10 +266,7 @@ private:
 
   static std::jthread repeat(std::function<void()> step) {
     return std::jthread([step = std::move(step)](const std::stop_token& stop) {
-      std::mutex mutex;
-      std::condition_variable_any never;
-      std::unique_lock lock(mutex);
-      while (!never.wait_for(lock, stop, kLookEvery, [&] { return stop.stop_requested(); })) step();
+      while (nap(stop, kLookEvery)) step();
     });
   }
 

@@ -6,6 +6,7 @@
 #include "layout/tech/technology.h"
 #include "protocol/sharing.pb.h"
 #include "protocol/technology.pb.h"
+#include "server/base/file_version.h"
 #include "server/bench/local_library.h"
 #include "server/steering/technology_wire.h"
 #include "server/storage/database_error.h"
@@ -175,6 +176,22 @@ TEST_F(Commands, ARevocationDuringAnOutageOutlastsTheServer) {
   Process audit = start({"audit", "--deed", "revoked", "--database", postgres.url()});
   EXPECT_EQ(audit.exit_status(), 0);
   EXPECT_THAT(audit.out(), AllOf(HasSubstr("link " + revocation.link_id()), HasSubstr("127.0.0.1")));
+}
+
+TEST_F(Commands, ARevisionThatWasLoadedDuringAnOutageIsAnnouncedAfterIt) {
+  TestPostgres postgres;
+  const Process server = serve({"--database", postgres.url()});
+  ASSERT_THAT(server.link(), HasSubstr("Open: "));
+  Access elsewhere("", postgres.url());
+  const auto announces_the_file = [&] {
+    return elsewhere.running_servers().at(0).sha256 == FileVersion(file_).sha256();
+  };
+  ASSERT_TRUE(eventually(announces_the_file));
+  postgres.stop();
+  write_gds(review_chip().layout, file_);
+  ASSERT_TRUE(eventually([&] { return server.err().find("Reloaded") != std::string::npos; }));
+  postgres.start();
+  EXPECT_TRUE(eventually(announces_the_file));
 }
 
 TEST_F(Commands, AServerWaitsForItsDatabaseLogsAnOutageOnceAndNeverThePassword) {
