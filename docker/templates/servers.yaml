@@ -129,7 +129,7 @@ spec:
         - name: uploads
           persistentVolumeClaim: { claimName: {{ .Values.uploads.claim | default (printf "%s-uploads" $name) | quote }} }
         {{- end }}
-        # Only caches: all that must last is in PostgreSQL.
+        # Caches, and revocations that wait for PostgreSQL, which has all else that must last.
         - { name: data, emptyDir: {} }
         - { name: tmp, emptyDir: {} }
 {{- if and .Values.uploads.enabled (not .Values.uploads.claim) }}
