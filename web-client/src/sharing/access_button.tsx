@@ -71,6 +71,7 @@ export function TermList({ terms }: { terms: AccessTerms }) {
   const rows = {
     Cells: scope?.cell ? `${shortened(scope.cell)} and those below it` : "All",
     Layers: someLayers ? layers : "All",
+    ...(someLayers && { "DRC markers": "None" }),
     ...(linkId && { Revisions: oneRevision ? "This one only" : "This and later ones", Until: fullTime(expires) }),
   };
   return (

@@ -83,6 +83,9 @@ export function LinkForm({ sharing, onMade }: { sharing: Sharing; onMade: (made:
           onChange={(on) => setLayers(on ? shownLayers() : undefined)}
         />
         {layers && <LayerChoice tree={layout.layers} chosen={layers} onChange={setLayers} />}
+        {layers && (
+          <p class="muted">Its guests see no DRC markers, and only comments made with no other layers showing.</p>
+        )}
       </div>
       {problem && (
         <p class="share-problem" role="alert">

@@ -42,6 +42,7 @@ describe("a shared link", () => {
     await owner.fill("Who is it for?", MARKUP_NAME);
     await owner.click(".share .toggle", "Only one cell");
     await owner.click(".share .toggle", "Only some layers");
+    await owner.awaitText(".share-limits", /see no DRC markers/);
     await owner.click(".share-tally button", "None");
     await owner.click(".share-layers button", "metal1");
     const link = await makeLink(owner);
@@ -51,7 +52,7 @@ describe("a shared link", () => {
     const vendor = await enter(suite, link, PHONE);
     await eventually(() => vendor.expectExactPicture(suite.server, "--layers", "2/0"));
     await vendor.choose("Your access: Viewer · one cell · some layers");
-    await vendor.awaitText(".access-card", /routing and those below it.*Some.*This one only/);
+    await vendor.awaitText(".access-card", /routing and those below it.*Some.*DRC markers.*None.*This one only/);
     expect(await vendor.tab.content()).not.toMatch(/test chip|spare|metal2|onerror/);
 
     await owner.awaitText(".share-list > ul > li:has(.share-visitors) strong", MARKUP_NAME);
