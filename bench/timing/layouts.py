@@ -9,7 +9,7 @@ from .jobs import say
 
 # The file in the corpus, its technology, and the number of markers.
 SOURCES = {"tiny": ("real/analog_sky130_simple_por.gds.gz", "sky130", 100),
-           "mid": ("real/analog_sky130_r2r_dac.oas", "sky130", 10_000),
+           "mid": ("real/sram_sky130_openram_1k.gds.gz", "sky130", 10_000),
            "large": ("large/shuttle_sky130.oas", "sky130", 100_000)}
 NAMES = list(SOURCES)
 
