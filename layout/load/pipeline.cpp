@@ -4,8 +4,7 @@
 #include <tbb/parallel_pipeline.h>
 #include <tbb/task_arena.h>
 
-#include <mutex>
-
+#include "layout/io/first_error.h"
 #include "layout/load/assembler.h"
 
 namespace diecast {
@@ -36,14 +35,16 @@ Layout read_in_parts(Input& input, const PartReader& reader) {
 
   Assembler assembler(input, reader.format);
   uint64_t position = 0;
-  std::atomic<bool> done = false;
+  std::atomic<bool> ended = false;
+  FirstError error;
+  const auto done = [&] { return ended || error.happened(); };
   const auto accept = [&](Part& part, Joins& joins) {
     assembler.add(part, joins);
     position = part.end;
-    if (part.is_last) done = true;
+    if (part.is_last) ended = true;
   };
   const auto catch_up = [&](uint64_t until, Joins& joins) {
-    if (done || position >= until) return;
+    if (done() || position >= until) return;
     Part gap(input.budget, position);
     reader.parse(gap, until);
     accept(gap, joins);
@@ -51,12 +52,12 @@ Layout read_in_parts(Input& input, const PartReader& reader) {
 
   uint64_t next_offset = 0;
   const auto hand_out = [&](tbb::flow_control& control) {
-    if (done || next_offset >= input.size) control.stop();
+    if (done() || next_offset >= input.size) control.stop();
     return std::exchange(next_offset, next_offset + reader.part_bytes);
   };
   const auto parse = [&](uint64_t from) -> PartPointer {
     const uint64_t until = std::min(from + reader.part_bytes, input.size);
-    const std::optional<uint64_t> seam = done ? std::nullopt : find_seam(input, reader, from, until);
+    const std::optional<uint64_t> seam = done() ? std::nullopt : find_seam(input, reader, from, until);
     if (!seam || *seam >= until) return nullptr;
     auto part = std::make_unique<Part>(input.budget, *seam);
     reader.parse(*part, until);
@@ -65,33 +66,20 @@ Layout read_in_parts(Input& input, const PartReader& reader) {
   const auto assemble = [&](PartPointer part) {
     Joins joins;
     if (part) catch_up(part->begin, joins);
-    if (part && !done && part->begin == position) accept(*part, joins);
+    if (part && !done() && part->begin == position) accept(*part, joins);
     return joins;
   };
 
   if (!input.gzipped && input.size > reader.part_bytes) {
     constexpr size_t kPartsPerThread = 8;  // Enough to keep threads busy while one large cell holds up the order.
     using tbb::filter_mode;
-    // oneTBB leaks the items that are waiting when a filter throws, so an error drains the pipeline instead.
-    std::exception_ptr error;
-    std::once_flag first_error;
-    const auto guarded = [&](auto filter) {
-      return [&, filter](auto item) {
-        try {
-          return filter(std::move(item));
-        } catch (...) {
-          std::call_once(first_error, [&] { error = std::current_exception(); });
-          done = true;
-          return decltype(filter(std::move(item)))();
-        }
-      };
-    };
-    tbb::parallel_pipeline(kPartsPerThread * tbb::this_task_arena::max_concurrency(),
-                           tbb::make_filter<void, uint64_t>(filter_mode::serial_in_order, hand_out) &
-                               tbb::make_filter<uint64_t, PartPointer>(filter_mode::parallel, guarded(parse)) &
-                               tbb::make_filter<PartPointer, Joins>(filter_mode::serial_in_order, guarded(assemble)) &
-                               tbb::make_filter<Joins, void>(filter_mode::parallel, guarded(run_all)));
-    if (error) std::rethrow_exception(error);
+    tbb::parallel_pipeline(
+        kPartsPerThread * tbb::this_task_arena::max_concurrency(),
+        tbb::make_filter<void, uint64_t>(filter_mode::serial_in_order, hand_out) &
+            tbb::make_filter<uint64_t, PartPointer>(filter_mode::parallel, error.guarding(parse)) &
+            tbb::make_filter<PartPointer, Joins>(filter_mode::serial_in_order, error.guarding(assemble)) &
+            tbb::make_filter<Joins, void>(filter_mode::parallel, error.guarding(run_all)));
+    error.rethrow();
   }
   Joins joins;
   catch_up(std::numeric_limits<uint64_t>::max(), joins);

@@ -13,6 +13,7 @@
 #include <pugixml.hpp>
 
 #include "layout/error.h"
+#include "layout/io/first_error.h"
 #include "layout/io/scanner.h"
 #include "layout/markers/lyrdb_values.h"
 #include "layout/markers/marker_limits.h"
@@ -286,12 +287,14 @@ private:
 
   void read_parts() {
     using Held = std::shared_ptr<Part>;
+    FirstError error;
     const auto take = [&](tbb::flow_control& flow) {
-      Held part = std::make_shared<Part>(cut(false));
-      if (part->text.empty()) flow.stop();
+      Held part = error.happened() ? nullptr : std::make_shared<Part>(cut(false));
+      if (!part || part->text.empty()) flow.stop();
       return part;
     };
     const auto parse = [&](Held part) {
+      if (!part) return part;
       try {
         pugi::xml_document document;
         parse_xml(document, part->text, encoding_, pugi::parse_fragment);
@@ -303,15 +306,17 @@ private:
       return part;
     };
     const auto join = [&](const Held& part) {
+      if (!part || error.happened()) return;
       if (part->fault) fail(part->text, lines_, *part->fault);
       items_.append(part->items);
       check_marker_memory(items_.set, max_bytes_);
       lines_ += part->lines;
     };
     tbb::parallel_pipeline(size_t{2} * tbb::this_task_arena::max_concurrency(),
-                           tbb::make_filter<void, Held>(tbb::filter_mode::serial_in_order, take) &
-                               tbb::make_filter<Held, Held>(tbb::filter_mode::parallel, parse) &
-                               tbb::make_filter<Held, void>(tbb::filter_mode::serial_in_order, join));
+                           tbb::make_filter<void, Held>(tbb::filter_mode::serial_in_order, error.guarding(take)) &
+                               tbb::make_filter<Held, Held>(tbb::filter_mode::parallel, error.guarding(parse)) &
+                               tbb::make_filter<Held, void>(tbb::filter_mode::serial_in_order, error.guarding(join)));
+    error.rethrow();
   }
 
   void read_frame(std::string_view frame) {
