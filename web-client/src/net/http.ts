@@ -54,6 +54,7 @@ export async function checked(response: Response, expected: readonly number[] = 
   if (!version) {
     // Some proxies answer with their sign-in page and a 200.
     if (ok || type === "opaqueredirect" || status === 401 || status === 403) throw new SignedOut();
+    if (status === 413) throw new Refused("The file is too large for a proxy in front of the server.");
     throw new Refused(status >= 502 && status <= 504 ? "" : `A proxy answered with status ${status}.`);
   }
   pageIsOutdated.value = version !== (ownVersion ??= version);

@@ -41,6 +41,11 @@ test.each([
   expect(storedCredential()).toBe("kept");
 });
 
+test("a proxy that refuses a file for its size is named as the cause", async () => {
+  vi.stubGlobal("fetch", () => Promise.resolve(new Response("<html>413</html>", { status: 413 })));
+  await expect(request("api/v1/uploads")).rejects.toThrow("too large for a proxy");
+});
+
 test("a server with another page is noticed, and a mere restart is not", async () => {
   const isOutdatedBy = async (server: string) => {
     vi.stubGlobal("fetch", () => Promise.resolve(new Response("", { headers: { "Diecast-Server": server } })));
