@@ -9,8 +9,9 @@
 namespace diecast {
 
 /// What `chip` draws around a new comment, whose figure and view have been checked: in its box or its shape's bounds,
-/// and a little beyond; for a point, in a tenth of the view. Takes a tenth of a second at most, on a warm index.
-/// Nothing if the chip lacks the cell, or the area is too crowded even to hash as it is stored.
+/// and a little beyond; for a point, in a tenth of the view. Takes a tenth of a second at most, but for hashing the
+/// large cells that `known` lacks. Nothing if the chip lacks the cell, or the area is too crowded even to hash as it
+/// is stored.
 std::optional<wire::AreaPrint> print_area(const Chip& chip, const wire::NewNote& comment, CellHashes& known);
 
 /// The notes that have a print from another revision than `sha256`, and are not among the `known`.
