@@ -1,4 +1,4 @@
-diecast_test_program(server_tests diecast_server diecast_test_support PkgConfig::pictures)
+diecast_test_program(server_tests diecast_server diecast_test_support PkgConfig::pictures spdlog::spdlog)
 add_dependencies(server_tests diecast)
 
 # What stores reviews and rights runs once more, on one PostgreSQL. The test of a full disk needs SQLite.
