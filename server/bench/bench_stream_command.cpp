@@ -80,13 +80,18 @@ double resident_bytes() {
   return pages * static_cast<double>(sysconf(_SC_PAGESIZE));
 }
 
-/// A new server indexes its layout in the background, whose time and memory are not those of 3D.
-void await_quiet() {
+/// A new server indexes its layout in the background, whose time and memory are not those of 3D. `client` listens
+/// meanwhile, because the server drops one that leaves its pings unanswered.
+void await_quiet(ViewerClient& client) {
   constexpr int kMostWaits = 120;
+  constexpr double kWaitS = 0.25;
+  constexpr double kQuietCores = 0.05;
   for (int waits = 0; waits < kMostWaits; ++waits) {
     const double before_s = process_cpu_s();
-    std::this_thread::sleep_for(250ms);
-    if (process_cpu_s() - before_s < 0.002) return;
+    for (const double end_s = now_s() + kWaitS; const auto message = client.receive(end_s);) {
+      client.acknowledge(*message);
+    }
+    if (process_cpu_s() - before_s < kQuietCores * kWaitS) return;
   }
 }
 
@@ -103,7 +108,7 @@ Figures measure_entry(const Camera& flat, Camera leaning, LocalServer& server) {
   };
   client.look(flat);
   await([](const wire::ServerMessage& message) { return message.has_complete(); });
-  await_quiet();
+  await_quiet(client);
   const double flat_bytes = resident_bytes();
 
   leaning.sequence = flat.sequence + 1;
