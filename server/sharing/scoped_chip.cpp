@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "layout/error.h"
+#include "layout/memory_error.h"
 #include "layout/text.h"
 #include "server/chip/residents.h"
 
@@ -58,7 +58,7 @@ public:
       for_each_layer_used(cell, [&](LayerIndex layer) { used[layer] = true; });
       bytes += cell_bytes(cell);
     }
-    if (bytes > max_bytes) throw InputError("there is not enough memory for a copy of it");
+    if (bytes > max_bytes) throw MemoryError("there is not enough memory for a copy of it");
     for (LayerIndex layer = 0; layer < used.size(); ++layer) {
       if (used[layer] && allowed(layer)) layers.carry(layer, whole_.layers, part_.layers);
     }

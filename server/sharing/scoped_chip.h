@@ -9,7 +9,7 @@ class Residents;
 
 /// A copy of what `scope` opens of `whole`, as if its file had held nothing else. With a choice of layers, the cells
 /// that have nothing on them are left out too. It has no renderer yet. Throws `InputError` if the scope's cell is
-/// missing, or the copy may need more than `max_bytes`.
+/// missing, and `MemoryError` if the copy may need more than `max_bytes`.
 std::shared_ptr<Chip> cut_out(const Chip& whole, const Scope& scope, uint64_t max_bytes);
 
 /// That copy with its renderer, as one of `residents`. Also throws whatever `progress` throws.

@@ -2,9 +2,12 @@
 
 #include <deque>
 
-#include "layout/error.h"
+#include "layout/demo/demo_chip.h"
+#include "layout/memory_error.h"
 #include "protocol/library.pb.h"
 #include "protocol/query.pb.h"
+#include "server/chip/model_bytes.h"
+#include "server/chip/residents.h"
 #include "server/sharing/scoped_chip.h"
 #include "tests/server/guests.h"
 #include "tests/support/layout_builder.h"
@@ -90,7 +93,21 @@ TEST(Scope, OfACellKeepsItsLayersAndOfLayersKeepsTheirCells) {
   EXPECT_EQ(layer->layout.cells.size(), 3);
   EXPECT_EQ(layer->layout.cells[layer->top.value()].name, "top");
   EXPECT_FALSE(cut_out(secret_chip(), {"", {{99, 0}}}, kAnyBytes)->top);
-  EXPECT_THROW(cut_out(secret_chip(), kVendor, 100), InputError);
+  EXPECT_THROW(cut_out(secret_chip(), kVendor, 100), MemoryError);
+}
+
+TEST(Scope, HasAnIdleLayoutLeaveIfItsCopyDoesNotFit) {
+  std::shared_ptr<const Chip> idle = make_chip(make_demo_chip());
+  const uint64_t idle_bytes = model_bytes(idle->layout) + idle->renderer->scene_bytes();
+  Residents::Options options;
+  options.limits.max_memory_mb = 100;
+  options.limits.held_bytes = memory_limit_bytes(options.limits) - idle_bytes - 100;
+  Residents residents(options);
+  idle = residents.add(std::move(idle));
+  residents.set_evictor([&] { return std::exchange(idle, nullptr) != nullptr; });
+
+  EXPECT_EQ(open_part(residents, secret_chip(), kVendor, {})->layout.cells.size(), 2);
+  EXPECT_EQ(idle, nullptr);
 }
 
 TEST(Scope, KeepsOnlyTheGroupsAboveItsLayers) {
